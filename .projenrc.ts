@@ -1,0 +1,104 @@
+import { javascript, typescript } from 'projen';
+import { addTasks } from './projenrc/tasks';
+
+const project = new typescript.TypeScriptProject({
+  name: 'cdk8s-hookless',
+  description: 'Hook-free GitOps output from cdk8s: waves for Flux and Argo CD, config revisions, and typed replacements for Helm charts',
+  keywords: ['cdk8s', 'gitops', 'flux', 'argocd', 'helm', 'kubernetes', 'litmus', 'puppet'],
+  license: 'Apache-2.0',
+  copyrightOwner: 'The cdk8s-hookless authors',
+  copyrightPeriod: '2026',
+  defaultReleaseBranch: 'main',
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: '20.19.0',
+  projenVersion: '0.104.9',
+  projenrcTs: true,
+  projenrcTsOptions: { runner: typescript.TypeScriptRunner.tsx() },
+  typescriptVersion: '~6.0.3',
+  github: false,
+  release: false,
+  depsUpgrade: false,
+  sampleCode: false,
+
+  // dist/ holds committed manifests, so compiled code and tarballs go elsewhere.
+  srcdir: 'lib',
+  libdir: 'build',
+  entrypoint: 'build/index.js',
+  artifactsDirectory: 'artifacts',
+  npmignoreEnabled: false,
+  bin: { hookless: 'build/cli/main.js' },
+
+  // Both are set up below: projen's own would rewrite files on every build.
+  eslint: false,
+  jest: false,
+
+  peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1'],
+  peerDependencyOptions: { pinnedDevDependency: false },
+  deps: [
+    '@kubernetes-models/argo-cd@^2.7.2',
+    '@kubernetes-models/external-secrets@^0.5.2',
+    '@kubernetes-models/flux-cd@^2.3.4',
+    '@kubernetes-models/prometheus-operator@^4.4.4',
+    'commander@^14.0.3',
+    'diff@^8',
+    'fastest-levenshtein@^1.0.16',
+    'kubernetes-models@^4.5.1',
+    'picocolors@^1.1.1',
+    'yaml@^2.9.1',
+    'zod@^4.6.7',
+  ],
+  devDeps: [
+    '@eslint/js@^9',
+    '@stylistic/eslint-plugin@^5',
+    '@swc/core@^1',
+    '@swc/jest@^0.2.39',
+    '@types/jest@^30',
+    '@types/node@^20',
+    'cdk8s@^2.70.106',
+    'cdk8s-cli@^2.207.60',
+    'cdk8s-plus-28@^2.5.6',
+    'constructs@^10.8.1',
+    'esbuild@0.28.2',
+    'eslint@^9.39.5',
+    'fast-check@^4.11.1',
+    'graphql@^16',
+    'jest@^30.5.2',
+    'ts-jest@^29.4.15',
+    'tsx@^4.23.16',
+    'typescript-eslint@^8.77.0',
+  ],
+
+  tsconfig: {
+    compilerOptions: {
+      module: 'node20',
+      target: 'ES2022',
+      lib: ['ES2023'],
+      types: ['node'],
+      isolatedModules: true,
+      skipLibCheck: true,
+      stripInternal: true,
+      inlineSourceMap: false,
+      inlineSources: false,
+    },
+  },
+});
+
+project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
+project.gitignore.removePatterns('/dist/');
+project.gitignore.addPatterns('/artifacts/', '*.bundle.js');
+project.gitattributes.addAttributes('*', 'text=auto', 'eol=lf');
+project.package.addField('files', ['build']);
+project.package.addField('exports', {
+  '.': { types: './build/index.d.ts', default: './build/index.js' },
+  './package.json': './package.json',
+});
+
+new javascript.TypescriptConfig(project, {
+  fileName: 'apps/tsconfig.json',
+  extends: javascript.TypescriptConfigExtends.fromPaths(['../tsconfig.json']),
+  compilerOptions: { noEmit: true, rootDir: '..', paths: { 'cdk8s-hookless': ['../lib/index.ts'] } },
+  include: ['**/*.ts'],
+});
+
+addTasks(project);
+project.synth();

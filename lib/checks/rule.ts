@@ -1,0 +1,33 @@
+import type { Catalog } from '../manifest/catalog';
+import type { FieldPath, KubeObject } from '../manifest/object';
+
+/** An object under check, and where it came from. */
+export interface Subject {
+  readonly object: KubeObject;
+  readonly place: string;
+}
+
+export interface CheckContext<S extends Subject = Subject> {
+  readonly subjects: readonly S[];
+  /** Resolves references among the subjects. */
+  readonly catalog: Catalog<S>;
+  /** Whether the subjects are a whole app, so that a reference to anything else is a fault and not a note. */
+  readonly closed: boolean;
+}
+
+export interface Finding<S extends Subject = Subject> {
+  readonly subject: S;
+  /** The field at fault, where there is one. */
+  readonly path?: FieldPath;
+  readonly message: string;
+  readonly fix: string;
+  /** @default 'error' */
+  readonly severity?: 'error' | 'warning' | 'note';
+}
+
+export interface Rule {
+  /** Stable: users name it to switch the rule off. */
+  readonly id: string;
+  readonly summary: string;
+  check<S extends Subject>(context: CheckContext<S>): Iterable<Finding<S>>;
+}

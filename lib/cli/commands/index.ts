@@ -1,0 +1,10 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- commands load on demand */
+import type { Command } from 'commander';
+import type { Io } from '../io';
+
+export interface CommandModule {
+  register(program: Command, io: Io): void;
+}
+
+export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
+};

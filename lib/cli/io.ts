@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { formatProblem, type Problem } from '../problems';
+
+/** What a command may touch of its process, so that tests can run commands in theirs. */
+export interface Io {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** Whether stdout is a terminal. */
+  readonly isTty: boolean;
+  stdin(): Buffer;
+  stdout(text: string): void;
+  stderr(text: string): void;
+  /** Set to 1 by a command that ran to its end and has findings. */
+  exitCode: number;
+}
+
+export function processIo(): Io {
+  return {
+    cwd: process.cwd(),
+    env: process.env,
+    isTty: process.stdout.isTTY === true,
+    stdin: () => readFileSync(0),
+    stdout: (text) => void process.stdout.write(text),
+    stderr: (text) => void process.stderr.write(text),
+    exitCode: 0,
+  };
+}
+
+export function printWarnings(io: Io, warnings: readonly Problem[]): void {
+  for (const warning of warnings) io.stderr(`warning: ${formatProblem(warning)}\n`);
+}

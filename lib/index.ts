@@ -1,0 +1,1 @@
+export { HooklessError, type Problem } from './problems';

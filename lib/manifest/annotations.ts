@@ -1,0 +1,71 @@
+import { type KubeObject, stringAt } from './object';
+
+/** Per-object options travel as annotations, so they mean the same on a construct and in YAML. */
+export const HOOKLESS = {
+  /** Ids of rules that do not apply to this object, separated by commas. */
+  ignore: 'hookless.dev/ignore',
+  /** `true`: neither engine prunes the object. */
+  protect: 'hookless.dev/protect',
+  /** `true`: something in the cluster writes this Secret's or ConfigMap's data. */
+  filledInCluster: 'hookless.dev/filled-in-cluster',
+  /** `true`: this Job keeps its name. */
+  fixedName: 'hookless.dev/fixed-name',
+  /** Any text; it enters a Job's hash. */
+  rerunToken: 'hookless.dev/rerun-token',
+  /** JSON pointers to fields that hold a ConfigMap's name, separated by commas; `*` matches any key or index. */
+  configReferences: 'hookless.dev/config-references',
+  /** Written by synth on a Job or a config revision: its name without the hash. */
+  logicalName: 'hookless.dev/name',
+} as const;
+
+/** Labels that synth puts on config revisions. */
+export const REVISION_LABEL = {
+  config: 'hookless.dev/config',
+  revision: 'hookless.dev/revision',
+  current: 'hookless.dev/current',
+} as const;
+
+export const FLUX = {
+  prune: 'kustomize.toolkit.fluxcd.io/prune',
+  ssa: 'kustomize.toolkit.fluxcd.io/ssa',
+  force: 'kustomize.toolkit.fluxcd.io/force',
+  substitute: 'kustomize.toolkit.fluxcd.io/substitute',
+} as const;
+
+export const ARGO = {
+  hook: 'argocd.argoproj.io/hook',
+  wave: 'argocd.argoproj.io/sync-wave',
+  options: 'argocd.argoproj.io/sync-options',
+} as const;
+
+export const HELM = {
+  hook: 'helm.sh/hook',
+  weight: 'helm.sh/hook-weight',
+  resourcePolicy: 'helm.sh/resource-policy',
+} as const;
+
+export function annotation(object: KubeObject, key: string): string | undefined {
+  return stringAt(object.metadata.annotations, key);
+}
+
+/** The items of a comma-separated annotation. */
+export function annotationList(object: KubeObject, key: string): string[] {
+  return (annotation(object, key) ?? '').split(',').map((item) => item.trim()).filter(Boolean);
+}
+
+/** Flux reads its switches from a label or an annotation, in any case. */
+export function hasFluxSetting(object: KubeObject, key: string, value: string): boolean {
+  return [annotation(object, key), stringAt(object.metadata.labels, key)].some((found) => found?.toLowerCase() === value.toLowerCase());
+}
+
+/** A copy with these annotations set; `undefined` removes one. */
+export function withAnnotations(object: KubeObject, changes: Readonly<Record<string, string | undefined>>): KubeObject {
+  const { annotations: before, ...metadata } = object.metadata;
+  const merged = Object.entries({ ...before, ...changes }).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return { ...object, metadata: merged.length > 0 ? { ...metadata, annotations: Object.fromEntries(merged) } : metadata };
+}
+
+/** The value of a comma-separated annotation with these items added. */
+export function mergedList(object: KubeObject, key: string, items: readonly string[]): string {
+  return [...new Set([...annotationList(object, key), ...items])].join(',');
+}

@@ -1,0 +1,99 @@
+import type { IObjectMeta } from 'kubernetes-models/apimachinery/apis/meta/v1/ObjectMeta';
+
+/** A Kubernetes object as plain JSON. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: IObjectMeta & { name: string };
+  [field: string]: unknown;
+}
+
+/** What makes two objects the same to a cluster. The core group and cluster scope are empty strings. */
+export interface Identity {
+  readonly group: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** The keys and indexes that lead to a field. */
+export type FieldPath = readonly (string | number)[];
+
+export type Fields = Record<string, unknown>;
+
+export function groupOf(apiVersion: string): string {
+  const slash = apiVersion.indexOf('/');
+  return slash < 0 ? '' : apiVersion.slice(0, slash);
+}
+
+export function identityOf(object: KubeObject): Identity {
+  return { group: groupOf(object.apiVersion), kind: object.kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
+}
+
+/** `Deployment.apps/shop/web`, or `Namespace//shop`. The lock stores these. */
+export function keyOf({ group, kind, namespace, name }: Identity): string {
+  return `${kind}${group ? `.${group}` : ''}/${namespace}/${name}`;
+}
+
+export function objectKey(object: KubeObject): string {
+  return keyOf(identityOf(object));
+}
+
+export function parseKey(key: string): Identity {
+  const [type, namespace, ...name] = key.split('/');
+  const [kind, ...group] = type.split('.');
+  return { group: group.join('.'), kind, namespace, name: name.join('/') };
+}
+
+/** `Deployment shop/web`, for messages. */
+export function describe(subject: Identity | KubeObject): string {
+  const { kind, namespace, name } = 'metadata' in subject ? identityOf(subject) : subject;
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+export function isKind(object: KubeObject, kind: string, group = ''): boolean {
+  return object.kind === kind && groupOf(object.apiVersion) === group;
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path. Objects come from users, so no shape is assumed. */
+export function field(value: unknown, ...path: FieldPath): unknown {
+  let current = value;
+  for (const step of path) {
+    if (typeof current !== 'object' || current === null || !Object.hasOwn(current, step)) return undefined;
+    current = (current as Fields)[step];
+  }
+  return current;
+}
+
+export function stringAt(value: unknown, ...path: FieldPath): string | undefined {
+  const found = field(value, ...path);
+  return typeof found === 'string' ? found : undefined;
+}
+
+export function listAt(value: unknown, ...path: FieldPath): readonly unknown[] {
+  const found = field(value, ...path);
+  return Array.isArray(found) ? found : [];
+}
+
+export function fieldsAt(value: unknown, ...path: FieldPath): Fields {
+  const found = field(value, ...path);
+  return isFields(found) ? found : {};
+}
+
+/** A copy with one field replaced; whatever is off the path is shared with the original. */
+export function withField<T>(value: T, path: FieldPath, replacement: unknown): T {
+  if (path.length === 0) return replacement as T;
+  const [step, ...rest] = path;
+  const child = withField(field(value, step), rest, replacement);
+  if (Array.isArray(value)) return value.with(step as number, child) as T;
+  return { ...value, [step]: child };
+}
+
+/** `spec.containers[0].image` */
+export function formatPath(path: FieldPath): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index > 0 ? '.' : ''}${step}`)).join('');
+}

@@ -1,0 +1,156 @@
+import type { KubeObject } from '../manifest/object';
+
+/** One object on its way through synth. Steps return new resources and never change the ones given. */
+export interface Resource {
+  readonly object: KubeObject;
+  readonly release: string;
+  /** Where the user wrote it: a construct path or `file:line`. */
+  readonly place: string;
+  /** Set on a ConfigMap that is to become config revisions. */
+  readonly revisioned?: RevisionOptions;
+  /** Set on an object that any release may offer; the app emits one copy, and none if the user declares their own. */
+  readonly implied?: boolean;
+}
+
+export interface RevisionOptions {
+  /** How many earlier revisions to keep while something uses the config. */
+  readonly history: number;
+  /** Keep that history even when nothing uses the config. */
+  readonly keepUnused?: boolean;
+  /** Hashes to keep whatever their age. */
+  readonly pins?: readonly string[];
+  /** Also emit a mutable copy under the plain name. */
+  readonly keepPlainName?: boolean;
+}
+
+/**
+ * Every object in `from` needs every object in `to` to be ready. Both hold object keys, with names as the user wrote them.
+ * Dependencies on one construct share one `to` array, which keeps the graph linear in size.
+ */
+export interface Dependency {
+  readonly from: readonly string[];
+  readonly to: readonly string[];
+  readonly place: string;
+  /** Dropped, object by object, where it would make a cycle. */
+  readonly soft?: boolean;
+}
+
+/** An object that is in the cluster by other means. Without a namespace it matches in any. */
+export interface Existing {
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+/** A Flux Kustomization. */
+export interface KustomizationRef {
+  /** Its name. */
+  readonly name: string;
+  /** @default - the namespace of the app's Flux wiring */
+  readonly namespace?: string;
+}
+
+/** A release's own Flux settings. */
+export interface ReleaseFluxOptions {
+  /**
+   * Your own Kustomizations that must be ready first.
+   * @default []
+   */
+  readonly dependsOn?: readonly KustomizationRef[];
+  /**
+   * How long each wave may take to turn healthy, such as `15m`.
+   * @default - the app's timeout
+   */
+  readonly timeout?: string;
+}
+
+export interface ReleaseInput {
+  readonly name: string;
+  readonly place: string;
+  readonly namespace?: string;
+  /** Names of releases that must be ready first, beyond those that objects imply. */
+  readonly dependsOn?: readonly string[];
+  readonly flux?: ReleaseFluxOptions;
+  /** Number the waves afresh, without the lock's memory. */
+  readonly resetWaves?: boolean;
+  /** Annotate workloads so that Reloader restarts them when a Secret changes. */
+  readonly reloader?: boolean;
+}
+
+/** What happens to the objects of a release that leaves the app. */
+export type Removal = 'prune' | 'orphan';
+
+/** An object of a plain chart: known by identity only, and applied by the user's own Kustomization. */
+export interface PlainObject {
+  readonly key: string;
+  readonly place: string;
+  readonly protected: boolean;
+}
+
+/** Everything that synth needs to know of an app, as plain data. */
+export interface SynthInput {
+  readonly releases: readonly ReleaseInput[];
+  readonly resources: readonly Resource[];
+  readonly dependencies?: readonly Dependency[];
+  readonly existing?: readonly Existing[];
+  readonly plainObjects?: readonly PlainObject[];
+  readonly removed?: ReadonlyMap<string, Removal>;
+  readonly revisionRecords?: boolean;
+  /** The release that owns what several releases need. */
+  readonly sharedRelease?: string;
+  /** What to do about a reference to an object that is neither here nor declared as existing. The default is to refuse it. */
+  readonly unknownReferences?: 'refuse' | 'expect';
+  /** Ids of rules that are switched off. */
+  readonly ignoreRules?: readonly string[];
+}
+
+/** A finished object, with its final name and annotations. */
+export interface Placed extends Resource {
+  readonly wave: number;
+}
+
+/** Why one object comes no later than another. Both ends are logical keys: Jobs and revisions without their hash. */
+export interface Reason {
+  readonly from: readonly string[];
+  readonly to: readonly string[];
+  readonly needs: 'exist' | 'ready';
+  /** Such as `mounts` or `addDependency`. */
+  readonly why: string;
+}
+
+export interface Wave {
+  readonly number: number;
+  /** In apply order. Empty for a wave that only the lock remembers. */
+  readonly resources: readonly Placed[];
+  /** Names of claims here that no running pod mounts; the wave must not wait for them. */
+  readonly idleClaims: readonly string[];
+}
+
+/** Something outside the app that a release needs. */
+export interface Expectation {
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace: string;
+  readonly keys: readonly string[];
+  readonly optional: boolean;
+}
+
+export interface SynthesizedRelease {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly flux?: ReleaseFluxOptions;
+  /** Earliest first. */
+  readonly waves: readonly Wave[];
+  /** Releases that must be ready first. */
+  readonly dependsOn: readonly string[];
+  readonly reasons: readonly Reason[];
+  /** Logical keys of objects that are earlier than their dependents require, because the lock remembers them there. */
+  readonly heldByLock: readonly string[];
+  readonly expects: readonly Expectation[];
+}
+
+export interface RemovedRelease {
+  readonly name: string;
+  readonly removal: Removal;
+  readonly waves: readonly number[];
+}

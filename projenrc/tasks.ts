@@ -1,0 +1,25 @@
+import type { typescript } from 'projen';
+
+export function addTasks(project: typescript.TypeScriptProject): void {
+  // Types are checked apart: projen runs `npm install`, which compiles, and one type error would break `npx projen`.
+  const compile = 'tsx projenrc/compile.ts';
+  project.compileTask.reset(compile);
+  project.package.setScript('prepare', compile);
+
+  project.addTask('lint', { description: 'Run ESLint on all code', exec: 'eslint --max-warnings 0 .' });
+  const typecheck = project.addTask('typecheck', { description: 'Check the types of the library and the examples' });
+  typecheck.exec('tsc --noEmit');
+  typecheck.exec('tsc -p apps');
+
+  project.testTask.description = 'Run the tests that need only Node';
+  project.testTask.spawn(project.compileTask);
+  project.testTask.exec('jest --selectProjects unit', { receiveArgs: true });
+
+  const real = project.addTask('test:real', { description: 'Run the tests that need real programs' });
+  real.spawn(project.compileTask);
+  real.exec('jest --selectProjects real', { receiveArgs: true });
+
+  const synth = project.addTask('synth', { description: 'Write the examples in apps/ to dist/' });
+  synth.spawn(project.compileTask);
+  synth.exec('cdk8s synth --no-check-upgrade');
+}
