@@ -11,6 +11,8 @@ export function addTasks(project: typescript.TypeScriptProject): void {
   typecheck.exec('tsc --noEmit');
   typecheck.exec('tsc -p apps');
 
+  project.addTask('docs', { description: 'Rewrite the generated parts of docs/', exec: 'tsx projenrc/write-docs.ts' });
+
   project.testTask.description = 'Run the tests that need only Node';
   project.testTask.spawn(project.compileTask);
   project.testTask.exec('jest --selectProjects unit', { receiveArgs: true });

@@ -1,0 +1,29 @@
+import type { Construct } from 'constructs';
+import type { Release, ReleaseProps } from '../constructs/release';
+import type { Keys } from '../values/schema';
+import type { Values, ValuesWarning } from '../values/values';
+
+/** What Helm calls `.Release`. */
+export interface ChartContext {
+  readonly releaseName: string;
+  readonly namespace: string;
+}
+
+export interface MappedValues<Props> {
+  /** Plain data and SecretRefs: `namespace`, and only what differs from the construct's defaults. The release's name is its id. */
+  readonly props: Props;
+  readonly warnings: readonly ValuesWarning[];
+}
+
+/** A Helm chart that one of our constructs replaces. */
+export interface ChartDefinition<Props extends ReleaseProps = ReleaseProps> {
+  /** CHART on the command line. */
+  readonly name: string;
+  /** The class, as the package exports it. */
+  readonly constructName: string;
+  /** Every key of the chart's values. */
+  readonly keys: Keys;
+  /** Throws a HooklessError with every value that cannot be used. */
+  toProps(values: Values, context: ChartContext): MappedValues<Props>;
+  create(scope: Construct, id: string, props: Props): Release;
+}

@@ -1,0 +1,4 @@
+import type { ChartDefinition } from './chart';
+
+export const CHARTS: Readonly<Record<string, () => ChartDefinition>> = {
+};

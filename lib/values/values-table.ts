@@ -1,0 +1,18 @@
+import { isEmpty } from './keys';
+import { type Keys, listKeys } from './schema';
+
+const MAX_DEFAULT_LENGTH = 70;
+
+/** A Markdown table of a chart's keys, each shown after `prefix`. */
+export function valuesTable(keys: Keys, prefix: readonly string[] = []): string {
+  const rows = listKeys(keys, prefix).map(({ path, key }) => [`\`${path.join('.')}\``, key.type, showDefault(key.chartDefault), key.description]);
+  return [['Key', 'Type', 'Chart default', 'Here'], ['---', '---', '---', '---'], ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replaceAll('\n', ' ')).join(' | ')} |`)
+    .join('\n');
+}
+
+function showDefault(value: unknown): string {
+  if (isEmpty(value)) return '';
+  const shown = typeof value === 'string' && !value.includes('\n') ? value : JSON.stringify(value);
+  return shown.length > MAX_DEFAULT_LENGTH ? 'see the chart' : `\`${shown}\``;
+}

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CHARTS } from '../lib/charts';
+import { valuesTable } from '../lib/values/values-table';
+
+/** By the first word of a marker; each is given the words after it. */
+const GENERATORS: Record<string, (...words: string[]) => string> = {
+  values: (chart) => valuesTable(CHARTS[chart]().keys),
+};
+
+const PART = /^(<!-- generated: (.+) -->\n)[\s\S]*?^(<!-- end generated -->)$/gm;
+
+/** Each page under docs/, as it is and as it should be. */
+export function generatedDocs(): { file: string; current: string; fresh: string }[] {
+  const docs = join(__dirname, '..', 'docs');
+  return readdirSync(docs).filter((name) => name.endsWith('.md')).map((name) => {
+    const file = join(docs, name);
+    const current = readFileSync(file, 'utf8');
+    const fresh = current.replace(PART, (_part, start: string, marker: string, end: string) => {
+      const [generator, ...words] = marker.split(' ');
+      if (!Object.hasOwn(GENERATORS, generator)) throw new Error(`${file}: no generator is called "${generator}"`);
+      return `${start}${GENERATORS[generator](...words)}\n${end}`;
+    });
+    return { file, current, fresh };
+  });
+}
