@@ -1,0 +1,75 @@
+import type { IContainer, IPodSpec } from 'kubernetes-models/v1';
+import type { SecretRef } from '../../../constructs/secret-ref';
+import type { AgentLayout, Labels, RegistrarSettings } from './contract';
+
+/** A key of a Secret or ConfigMap, in the agent's namespace, that holds PEM certificates. */
+export type CaSource = ({ readonly secret: SecretRef } | { readonly configMap: string }) & {
+  /** @default 'ca.crt' */
+  readonly key?: string;
+};
+
+/** The registrar's own pod. */
+export interface RegistrarOptions extends Readonly<Pick<
+  IPodSpec, 'nodeSelector' | 'tolerations' | 'affinity' | 'priorityClassName' | 'imagePullSecrets'
+>> {
+  /**
+   * Any image with Node 20 or later on its path.
+   * @default - a pinned `node` image from Docker Hub
+   */
+  readonly image?: string;
+  /** @default 'IfNotPresent' */
+  readonly imagePullPolicy?: IContainer['imagePullPolicy'];
+  /** @default - requests 10m CPU and 64Mi; limit 192Mi */
+  readonly resources?: IContainer['resources'];
+  /** @default - none */
+  readonly podLabels?: Labels;
+  /** @default - none */
+  readonly podAnnotations?: Labels;
+  /**
+   * Merged over the default.
+   * @default - user 1000, and what Pod Security `restricted` asks for
+   */
+  readonly podSecurityContext?: IPodSpec['securityContext'];
+  /**
+   * Merged over the default.
+   * @default - a read-only root, and what Pod Security `restricted` asks for
+   */
+  readonly securityContext?: IContainer['securityContext'];
+  /**
+   * The time between two passes.
+   * @default 60
+   */
+  readonly intervalSeconds?: number;
+  /**
+   * The time limit of each call to ChaosCenter or the API server.
+   * @default 15
+   */
+  readonly timeoutSeconds?: number;
+}
+
+export interface RegistrarProps extends RegistrarOptions {
+  /** Holds `LITMUS_PASSWORD` or `LITMUS_API_TOKEN`, and any setting. */
+  readonly secret: SecretRef;
+  readonly settings: RegistrarSettings;
+  readonly agent: AgentLayout;
+  /**
+   * Wins over `settings.caCertificate`.
+   * @default - none
+   */
+  readonly caFrom?: CaSource;
+  /**
+   * The name of its Deployment, account, Role, binding and Lease.
+   * @default - the release's name plus `-registrar`
+   */
+  readonly name?: string;
+  /**
+   * Labels for all its objects.
+   * @default - none
+   */
+  readonly labels?: Labels;
+  /**
+   * Those of the objects that it fills which the user declares, by name.
+   * @default - the registrar declares all three, without data
+   */
+  readonly existing?: readonly string[];
+}
