@@ -47,17 +47,26 @@ const TOOLS = {
 
 export type ToolName = keyof typeof TOOLS;
 
-/** The path of a program: from PATH, else from the cache, else newly installed. Call it in `beforeAll`: an install takes a while. */
+/**
+ * The path of a program, installed if it is missing. Call it in `beforeAll`: an install takes a while.
+ * A pinned version wins over PATH where it can be had, since a machine's own kubectl or helm may be any age.
+ */
 export function tool(name: ToolName): string {
   const source: Source = TOOLS[name];
-  const find = () => onPath(name) ?? installed(name, source);
-  const found = find() ?? exclusively(() => {
-    // Another worker may have installed it while this one waited.
-    if (!find()) install(name, source);
-    return find();
-  });
-  if (!found) throw new Error(`${name} is still missing after its package was installed; put it on PATH`);
-  return found;
+  const find = () => ('conda' in source ? undefined : onPath(name)) ?? installed(name, source);
+  try {
+    const found = find() ?? exclusively(() => {
+      // Another worker may have installed it while this one waited.
+      if (!find()) install(name, source);
+      return find();
+    });
+    if (!found) throw new Error(`${name} is still missing after its package was installed; put it on PATH`);
+    return found;
+  } catch (error) {
+    const own = onPath(name);
+    if (!own) throw error;
+    return own;
+  }
 }
 
 function cacheDir() {
