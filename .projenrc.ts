@@ -44,7 +44,7 @@ const project = new typescript.TypeScriptProject({
     'fastest-levenshtein@^1.0.16',
     'kubernetes-models@^4.5.1',
     'picocolors@^1.1.1',
-    'yaml@^2.9.1',
+    'yaml@~2.9.1',
     'zod@^4.6.7',
   ],
   devDeps: [

@@ -1,0 +1,52 @@
+import type { FieldPath } from './object';
+import { lineFinder } from './read-lines';
+import { type Chunk, splitJson, splitYaml } from './read-split';
+import { parseSyntax } from './read-syntax';
+import { decodeText } from './read-text';
+import { type Dialect, type Expansion, ValueReader } from './read-value';
+
+export interface YamlDocument {
+  /** Plain JSON data. A key named `__proto__` is an own property like any other. */
+  readonly value: unknown;
+  readonly file: string;
+  /** The first line that holds data, counted from 1. */
+  readonly line: number;
+  /** The line of a field, or of its nearest ancestor that is written out. */
+  lineOf(path: FieldPath): number;
+}
+
+/**
+ * Reads YAML or JSON as kubectl or Helm does, leaving out empty documents.
+ * Throws a HooklessError with the file and line; it never quotes the input, which may be secret.
+ */
+export function readYaml(source: string | Buffer, file: string, dialect: Dialect = 'kubectl'): YamlDocument[] {
+  const text = decodeText(source, file);
+  const expansion: Expansion = { values: 0, characters: 0 };
+  const fromYaml = (chunk: Chunk): YamlDocument[] => {
+    const syntax = parseSyntax(chunk, file);
+    const value = new ValueReader(syntax, file, dialect, expansion).read(syntax.root);
+    return syntax.root === null || value === null ? [] : [documentOf(value, chunk, file, syntax.lineAt(syntax.root.range[0]))];
+  };
+
+  const json = parseJson(text, file);
+  if (!json) return [...splitYaml(text, file)].flatMap(fromYaml);
+  // JSON.parse rounds large numbers in silence; the YAML path knows which of them matter.
+  return json.flatMap(({ chunk, value }) =>
+    (LARGE_NUMBER.test(chunk.text) ? fromYaml(chunk) : [documentOf(value, chunk, file, chunk.firstLine)]));
+}
+
+const LARGE_NUMBER = /[:,[]\s*-?(\d{16}|[\d.]{1,17}e\+?\d{3})/i;
+
+function parseJson(text: string, file: string): { chunk: Chunk; value: unknown }[] | undefined {
+  const chunks = splitJson(text, file);
+  try {
+    return chunks?.map((chunk) => ({ chunk, value: JSON.parse(chunk.text) as unknown }));
+  } catch {
+    // Braces also open YAML's flow style.
+    return undefined;
+  }
+}
+
+function documentOf(value: unknown, chunk: Chunk, file: string, line: number): YamlDocument {
+  return { value, file, line, lineOf: lineFinder(chunk, file, line) };
+}
