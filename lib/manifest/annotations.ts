@@ -14,6 +14,8 @@ export const HOOKLESS = {
   rerunToken: 'hookless.dev/rerun-token',
   /** JSON pointers to fields that hold a ConfigMap's name, separated by commas; `*` matches any key or index. */
   configReferences: 'hookless.dev/config-references',
+  /** `true`: a custom resource without a namespace, whose CRD is not at hand to say so. */
+  clusterScoped: 'hookless.dev/cluster-scoped',
   /** Written by synth on a Job or a config revision: its name without the hash. */
   logicalName: 'hookless.dev/name',
 } as const;

@@ -1,3 +1,4 @@
+import type { Existing } from '../manifest/catalog';
 import type { KubeObject } from '../manifest/object';
 
 /** One object on its way through synth. Steps return new resources and never change the ones given. */
@@ -35,13 +36,6 @@ export interface Dependency {
   readonly soft?: boolean;
 }
 
-/** An object that is in the cluster by other means. Without a namespace it matches in any. */
-export interface Existing {
-  readonly kind: string;
-  readonly name: string;
-  readonly namespace?: string;
-}
-
 /** A Flux Kustomization. */
 export interface KustomizationRef {
   /** Its name. */
@@ -73,6 +67,8 @@ export interface ReleaseInput {
   readonly flux?: ReleaseFluxOptions;
   /** Number the waves afresh, without the lock's memory. */
   readonly resetWaves?: boolean;
+  /** Protect every object from pruning, those that synth adds included. */
+  readonly protect?: boolean;
   /** Annotate workloads so that Reloader restarts them when a Secret changes. */
   readonly reloader?: boolean;
 }

@@ -1,0 +1,16 @@
+import { createHash } from 'node:crypto';
+import { isFields } from './object';
+
+export const HASH_LENGTH = 10;
+
+/** JSON with sorted keys. Names in users' clusters depend on it, so it must never change. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isFields(value)) return JSON.stringify(value ?? null);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join(',')}}`;
+}
+
+export function contentHash(value: unknown): string {
+  return createHash('sha256').update(canonicalJson(value)).digest('hex').slice(0, HASH_LENGTH);
+}

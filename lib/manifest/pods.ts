@@ -1,0 +1,59 @@
+import { isCustomResource } from './kinds';
+import { field, type FieldPath, type Fields, fieldsAt, isFields, type KubeObject, listAt } from './object';
+
+export interface PodSpecAt {
+  readonly spec: Fields;
+  readonly path: FieldPath;
+  /** The labels that its pods carry. */
+  readonly labels: Fields;
+}
+
+const TEMPLATE = ['spec', 'template', 'spec'];
+const POD_SPEC_PATHS = new Map<string, FieldPath>([
+  ['Pod', ['spec']],
+  ['PodTemplate', ['template', 'spec']],
+  ['CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'Job'].map((kind) => [kind, TEMPLATE] as const),
+]);
+
+export const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'] as const;
+
+/** Every pod spec in an object. In a custom resource that is any part with a list of containers. */
+export function podSpecsOf(object: KubeObject): PodSpecAt[] {
+  const known = POD_SPEC_PATHS.get(object.kind);
+  const paths = isCustomResource(object) ? findPodSpecs(object.spec, ['spec']) : known ? [known] : [];
+  return paths.map((path) => ({
+    path,
+    spec: fieldsAt(object, ...path),
+    labels: fieldsAt(object, ...path.slice(0, -1), 'metadata', 'labels'),
+  }));
+}
+
+function findPodSpecs(value: unknown, path: FieldPath): FieldPath[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => findPodSpecs(item, [...path, index]));
+  if (!isFields(value)) return [];
+  if (listAt(value, 'containers').some(isFields)) return [path];
+  return Object.entries(value).flatMap(([key, child]) => findPodSpecs(child, [...path, key]));
+}
+
+/** Whether applying the object starts a pod at once. Only such a pod can make a claim bind. */
+export function startsPods(object: KubeObject): boolean {
+  if (['CronJob', 'PodTemplate', 'ScaledJob', 'CronWorkflow', 'WorkflowTemplate'].includes(object.kind)) return false;
+  if (field(object, 'spec', 'replicas') === 0 || field(object, 'spec', 'parallelism') === 0) return false;
+  return field(object, 'spec', 'suspend') !== true && podSpecsOf(object).length > 0;
+}
+
+/** Whether a LabelSelector matches these labels. An empty one matches all. */
+export function selects(selector: unknown, labels: Fields): boolean {
+  return Object.entries(fieldsAt(selector, 'matchLabels')).every(([key, value]) => field(labels, key) === value)
+    && listAt(selector, 'matchExpressions').every((expression) => {
+      const value = field(labels, String(field(expression, 'key')));
+      const listed = listAt(expression, 'values').includes(value);
+      switch (field(expression, 'operator')) {
+        case 'In': return listed;
+        case 'NotIn': return !listed;
+        case 'Exists': return value !== undefined;
+        default: return value === undefined;
+      }
+    });
+}

@@ -1,0 +1,22 @@
+import type { FieldPath } from './object';
+
+/** The paths of the keys and scalar values that pass a test. */
+export function findScalars(root: unknown, test: (value: unknown) => boolean): FieldPath[] {
+  const found: FieldPath[] = [];
+  const path: (string | number)[] = [];
+  const visit = (value: unknown): void => {
+    if (typeof value !== 'object' || value === null) {
+      if (test(value)) found.push([...path]);
+      return;
+    }
+    const isList = Array.isArray(value);
+    for (const key of Object.keys(value)) {
+      path.push(isList ? Number(key) : key);
+      if (!isList && test(key)) found.push([...path]);
+      else visit((value as Record<string, unknown>)[key]);
+      path.pop();
+    }
+  };
+  visit(root);
+  return found;
+}

@@ -1,0 +1,59 @@
+import type { Fields } from './object';
+
+// General YAML writers quote by the specification, while kubectl and kustomize read by Go's rules, and they take most of a large synth.
+// This one leaves unquoted only what no reader can take for anything but text.
+
+const PLAIN = /^[A-Za-z/](?:[\w./@+=,();* -]|:(?! |$))*$/;
+const RESERVED = /^(?:y|n|yes|no|on|off|true|false|null)$/i;
+/* eslint-disable no-control-regex -- control characters are the subject */
+const NOT_IN_BLOCK = /^\s|\n[ \t]+\n*$|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
+/* eslint-enable no-control-regex */
+const NEEDS_ESCAPE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const FIRST_KEYS = ['apiVersion', 'kind', 'metadata'];
+
+/** Characters that no spelling brings unchanged through kubectl, kustomize and Flux, and halves of surrogate pairs. */
+export const UNSAFE_CHARACTER = /[\x7f-\x9f\u2028\u2029\ufffe\uffff\p{Surrogate}]/u;
+
+/** One YAML document for a JSON object, with sorted keys. */
+export function toYaml(document: object): string {
+  const fields = document as Fields;
+  const keys = presentKeys(fields);
+  if (keys.length === 0) return '{}\n';
+  const ordered = [...FIRST_KEYS.filter((key) => keys.includes(key)), ...keys.filter((key) => !FIRST_KEYS.includes(key))];
+  return mapping(fields, ordered, '', '');
+}
+
+function presentKeys(fields: Fields): string[] {
+  return Object.keys(fields).filter((key) => fields[key] !== undefined).sort();
+}
+
+function mapping(fields: Fields, keys: readonly string[], firstIndent: string, indent: string): string {
+  let text = '';
+  for (const key of keys) text += `${text ? indent : firstIndent}${inline(key)}:${node(fields[key], `${indent}  `, false)}`;
+  return text;
+}
+
+/** What follows a key's colon or an item's dash, up to and including the last newline. */
+function node(value: unknown, indent: string, afterDash: boolean): string {
+  if (typeof value === 'string') return ` ${value.includes('\n') && !NOT_IN_BLOCK.test(value) ? block(value, indent) : inline(value)}\n`;
+  if (typeof value !== 'object' || value === null) return ` ${String(value ?? null)}\n`;
+  const opening = afterDash ? ' ' : `\n${indent}`;
+  if (!Array.isArray(value)) {
+    const keys = presentKeys(value as Fields);
+    return keys.length === 0 ? ' {}\n' : mapping(value as Fields, keys, opening, indent);
+  }
+  let text = '';
+  for (const item of value) text += `${text ? indent : opening}-${node(item, `${indent}  `, true)}`;
+  return text || ' []\n';
+}
+
+function inline(text: string): string {
+  if (text.length < 1000 && PLAIN.test(text) && !text.endsWith(' ') && (text.length > 5 || !RESERVED.test(text))) return text;
+  return JSON.stringify(text).replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function block(text: string, indent: string): string {
+  const chomping = text.endsWith('\n\n') ? '+' : text.endsWith('\n') ? '' : '-';
+  const body = chomping === '-' ? text : text.slice(0, -1);
+  return `|${chomping}\n${indent}${body.replace(/\n(?=[^\n])/g, `\n${indent}`)}`;
+}
