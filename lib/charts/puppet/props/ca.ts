@@ -1,0 +1,112 @@
+import type { PuppetImageContainerOptions, PuppetStorage, PuppetWorkloadOptions } from './common';
+import type { SecretRef } from '../../../constructs/secret-ref';
+
+/** Which requests are signed without a person: none, all, those whose name is listed, or those that a program accepts. */
+export type PuppetAutosign =
+  | 'off'
+  | 'all'
+  /** Names, or patterns such as `*.example.com`. */
+  | { readonly names: readonly string[] }
+  /** The text of a program, with its `#!` line. It gets the name as its argument and the request on stdin; exit 0 signs. */
+  | { readonly policy: string };
+
+export interface PuppetBackupProps extends PuppetWorkloadOptions, PuppetImageContainerOptions {
+  /** A restic repository, such as `s3:https://s3.example.com/puppet`. */
+  readonly repository: string;
+  /** With the key `restic_password`, and for S3 `access_key_id` and `secret_access_key`. Other stores' variables go in `envFrom`. */
+  readonly credentials: SecretRef;
+  /** @default '@every 12h' */
+  readonly schedule?: string;
+  /**
+   * How many snapshots to keep.
+   * @default 90
+   */
+  readonly keepLast?: number;
+  /**
+   * An existing ConfigMap whose key `ca-certificates.crt` is trusted for the repository.
+   * @default - the image's trust store
+   */
+  readonly caConfigMap?: string;
+  /** @default 2 */
+  readonly successfulJobsHistoryLimit?: number;
+  /** @default 5 */
+  readonly failedJobsHistoryLimit?: number;
+}
+
+/** Where an empty CA volume is filled from. A volume that holds a CA is never written over. */
+export type PuppetCaSource =
+  /** The CA's files as keys, or one `.tar.gz` of a CA folder in either layout (`puppetserver/ca` or `ssl/ca`). */
+  | { readonly secret: SecretRef }
+  /** An existing claim that holds a CA folder in either layout. */
+  | { readonly claim: string }
+  /** A snapshot in the repository of `backup`: its id, or `latest`. */
+  | { readonly snapshot: string };
+
+export interface PuppetCaProps {
+  /**
+   * It never applies to the stack's own certificates.
+   * @default 'off'
+   */
+  readonly autosign?: PuppetAutosign;
+  /**
+   * Lets the CA sign requests that carry alternative names. The stack does not need it.
+   * @default false
+   */
+  readonly allowSubjectAltNames?: boolean;
+  /**
+   * The SHA-256 fingerprint of the CA certificate. With it no CA is ever made, and a master starts with no other.
+   * @default - a CA is made if there has never been one
+   */
+  readonly expectedFingerprint?: string;
+  /** @default - a new CA */
+  readonly importFrom?: PuppetCaSource;
+  /** @default - the stack's `storage`, in the claim `<full name>-ca-claim` */
+  readonly storage?: PuppetStorage;
+  /** @default - none */
+  readonly backup?: PuppetBackupProps;
+  /**
+   * How long the stack's own certificates last. They are reissued when a fifth of that is left.
+   * @default 1825
+   */
+  readonly certificateDays?: number;
+}
+
+export interface PuppetExternalCertificate {
+  readonly secret: SecretRef;
+  /** @default 'puppet.pem' for servers, 'puppetdb.pem' for PuppetDB */
+  readonly certificateKey?: string;
+  /** @default 'puppet.key' for servers, 'puppetdb.key' for PuppetDB */
+  readonly privateKeyKey?: string;
+  /** @default 'ca.pem' */
+  readonly caKey?: string;
+  /**
+   * Read when there is no `crlUrl`, and until it first answers.
+   * @default 'crl.pem'
+   */
+  readonly crlKey?: string;
+}
+
+/** Certificates come from a CA elsewhere, and the built-in one is off. */
+export interface PuppetExternalCaProps {
+  /** For masters and compilers. */
+  readonly server: PuppetExternalCertificate;
+  /** Required unless PuppetDB is off. */
+  readonly puppetDb?: PuppetExternalCertificate;
+  /**
+   * The name in PuppetDB's certificate, if its Service's name is not there. Servers resolve it to that Service.
+   * @default - the Service's name
+   */
+  readonly puppetDbHostname?: string;
+  /**
+   * Where the CRL is published, as PEM or DER.
+   * @default - the CRL in each Secret
+   */
+  readonly crlUrl?: string;
+  /**
+   * In place of `crlUrl`: shell text that writes the CRL to `$SSL_PATH/crl.pem`. The result is verified before it is used.
+   * @default - none
+   */
+  readonly crlScript?: string;
+  /** @default 3600 */
+  readonly crlRefreshSeconds?: number;
+}

@@ -1,0 +1,123 @@
+import type {
+  PuppetImageContainerOptions, PuppetIngress, PuppetProbes, PuppetRollout, PuppetService, PuppetStorage, PuppetTextMap, PuppetWorkloadOptions,
+} from './common';
+import type { SecretRef } from '../../../constructs/secret-ref';
+
+export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContainerOptions, PuppetRollout {
+  /**
+   * 0 holds PuppetDB back while its database is restored.
+   * @default 1
+   */
+  readonly replicas?: number;
+  /**
+   * For the command queue, which replicas cannot share. With `false` it lasts as long as the pod.
+   * @default - a claim for one replica, `false` for more
+   */
+  readonly storage?: PuppetStorage | false;
+  /** @default - a ClusterIP Service on port 8081 */
+  readonly service?: PuppetService;
+  /**
+   * Opens port 8080, which is the whole API without authentication, beyond the pod.
+   * @default false
+   */
+  readonly exposeHttp?: boolean;
+  /**
+   * More names for its certificate.
+   * @default - none
+   */
+  readonly dnsNames?: readonly string[];
+  /** @default 'puppetdb' */
+  readonly certname?: string;
+  /**
+   * The certnames that may use PuppetDB. The stack's own servers are added when it issues their certificates.
+   * @default - any certificate of the CA
+   */
+  readonly certificateAllowlist?: readonly string[];
+  /**
+   * Files for `conf.d`, by name. Each replaces the image's file of that name.
+   * @default - none
+   */
+  readonly configs?: PuppetTextMap;
+  /**
+   * Scripts that the image's entrypoint runs at every start. Names end in `.sh`.
+   * @default - none
+   */
+  readonly entrypoints?: PuppetTextMap;
+  /**
+   * Lets clients with a certificate read `/metrics/v2` from other hosts.
+   * @default false
+   */
+  readonly remoteMetrics?: boolean;
+  /** @default - see each probe */
+  readonly probes?: PuppetProbes;
+}
+
+export interface PuppetDatabaseCredentials {
+  readonly secret: SecretRef;
+  /** @default 'password' */
+  readonly passwordKey?: string;
+  /**
+   * The key that holds the user's name, in place of `username`.
+   * @default - none
+   */
+  readonly usernameKey?: string;
+}
+
+export interface PuppetDatabaseLogin {
+  /** @default 'puppetdb' */
+  readonly database?: string;
+  /** @default 'puppetdb' */
+  readonly username?: string;
+}
+
+/** PostgreSQL on the official image. */
+export interface PuppetBundledPostgresProps extends PuppetDatabaseLogin, PuppetWorkloadOptions, PuppetImageContainerOptions {
+  /** @default - a password made once in the cluster */
+  readonly credentials?: PuppetDatabaseCredentials;
+  /**
+   * With `false` the data lasts as long as the pod.
+   * @default - 10Gi in the claim `data-<release>-postgresql-0`, which is the chart's, so that its data is noticed
+   */
+  readonly storage?: PuppetStorage | false;
+  /**
+   * Starts a new database beside the chart's Bitnami data, which is left as it is. Without this the pod stops when it finds such data.
+   * @default false
+   */
+  readonly startBesideBitnamiData?: boolean;
+  /**
+   * Server settings, such as `max_connections`.
+   * @default - none
+   */
+  readonly settings?: PuppetTextMap;
+  /** @default - see each probe */
+  readonly probes?: PuppetProbes;
+}
+
+/** A database that exists, with the extension `pg_trgm`. */
+export interface PuppetExternalPostgresProps extends PuppetDatabaseLogin {
+  readonly host: string;
+  /** @default 5432 */
+  readonly port?: number;
+  readonly credentials: PuppetDatabaseCredentials;
+  /**
+   * Parameters of the JDBC URL, such as `sslmode`.
+   * @default - none
+   */
+  readonly parameters?: PuppetTextMap;
+}
+
+/** A container in PuppetDB's pod, reached through PuppetDB's Service. It has no login. */
+export interface PuppetDashboardProps extends PuppetImageContainerOptions {
+  /** @default 9090 for Puppetboard, 5000 for OpenVox View */
+  readonly port?: number;
+  /** @default - none */
+  readonly ingress?: PuppetIngress;
+}
+
+export interface PuppetboardProps extends PuppetDashboardProps {
+  /**
+   * With the key `SECRET_KEY`.
+   * @default - a key made once in the cluster
+   */
+  readonly secretKey?: SecretRef;
+}
