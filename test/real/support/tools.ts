@@ -26,9 +26,11 @@ const TOOLS = {
   bash: { debian: 'bash' },
   bwrap: { debian: 'bubblewrap' },
   curl: { debian: 'curl' },
+  'dumb-init': { debian: 'dumb-init' },
   eyaml: { debian: 'hiera-eyaml' },
   git: { debian: 'git' },
   initdb: postgres('initdb'),
+  ip: { debian: 'iproute2' },
   openssl: { debian: 'openssl' },
   pg_ctl: postgres('pg_ctl'),
   pg_isready: postgres('pg_isready'),
@@ -42,6 +44,8 @@ const TOOLS = {
   restic: { debian: 'restic' },
   setpriv: { debian: 'util-linux' },
   shellcheck: { debian: 'shellcheck' },
+  ssh: { debian: 'openssh-client' },
+  sshd: { debian: 'openssh-server', file: '/usr/sbin/sshd' },
   tar: { debian: 'tar' },
 } satisfies Record<string, Source>;
 
