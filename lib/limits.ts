@@ -7,7 +7,7 @@ export const LIMITS = {
   /** One file, or stdin. */
   inputBytes: 128 * MIB,
   /** Keys, values, signs and runs of blanks in one YAML document. The parser holds all of them at once. */
-  documentTokens: 4_000_000,
+  documentTokens: 2_000_000,
   /** Maps and lists inside one another. */
   nesting: 200,
   /** Values that the aliases of one input expand to. */
@@ -26,7 +26,10 @@ const WORDING: Readonly<Record<Limit, { name: string; amount: string; fix: strin
   aliasCharacters: { name: 'alias expansion', amount: `${LIMITS.aliasCharacters / MIB} MiB of text`, fix: 'use fewer aliases of long text' },
 };
 
+/** A refusal after which nothing more should be read. */
+export class LimitError extends HooklessError {}
+
 export function overLimit(limit: Limit, place: string): HooklessError {
   const { name, amount, fix } = WORDING[limit];
-  return new HooklessError({ place, message: `over the ${name} limit of ${amount}`, fix });
+  return new LimitError({ place, message: `over the ${name} limit of ${amount}`, fix });
 }

@@ -16,7 +16,8 @@ function spellings(words: string, value: GoScalar): [string, GoScalar][] {
 
 const INTEGER = /^([-+]?)(0x[0-9a-f]+|0b[01]+|0o?[0-7]+|0|[1-9][0-9]*)$/i;
 const FLOAT = /^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?$/i;
-const FRACTION = /^\.[0-9]+(_[0-9]+)*(e[-+]?[0-9]+(_[0-9]+)*)?$/i;
+/** After a leading dot, Go allows an underscore only between digits. */
+const STRAY_UNDERSCORE = /(?<!\d)_|_(?!\d)/;
 /** No 64-bit integer is longer, and `BigInt` is slow on long text. */
 const LONGEST_INTEGER = 100;
 
@@ -24,7 +25,7 @@ const LONGEST_INTEGER = 100;
 export function resolvePlain(text: string): GoScalar {
   const word = WORDS.get(text);
   if (word !== undefined) return word;
-  if (!/^[-+.0-9]/.test(text) || (text[0] === '.' && !FRACTION.test(text))) return text;
+  if (!/^[-+.0-9]/.test(text) || (text[0] === '.' && STRAY_UNDERSCORE.test(text))) return text;
   const digits = text.replaceAll('_', '');
   const integer = digits.length <= LONGEST_INTEGER ? INTEGER.exec(digits) : null;
   if (integer) {

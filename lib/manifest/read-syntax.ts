@@ -1,6 +1,7 @@
-import { Composer, type CST, type ErrorCode, Lexer, LineCounter, type ParsedNode, Parser, type YAMLError } from 'yaml';
+import { Composer, CST, type ErrorCode, LineCounter, type ParsedNode, Parser } from 'yaml';
 import { LIMITS, overLimit } from '../limits';
 import { HooklessError } from '../problems';
+import { goLexemes } from './read-lexer';
 import type { Chunk } from './read-split';
 import { countLines } from './read-text';
 
@@ -13,76 +14,57 @@ export interface Syntax {
 /** Parses one document, allowing what Go's parser allows beyond the YAML specification. */
 export function parseSyntax(chunk: Chunk, file: string): Syntax {
   refuseUnprintable(chunk, file);
+  refuseOversized(chunk, file);
   const lines = new LineCounter();
   lines.addNewLine(0);
   const lineAt = (offset: number): number => chunk.firstLine + lines.linePos(offset).line - 1;
   const parser = new Parser(lines.addNewLine);
-  const here = (): string => `${file}:${lineAt(parser.offset)}`;
+  const refuse = (offset: number, code: Fault): HooklessError => syntaxError(`${file}:${lineAt(offset)}`, code);
 
   const tokens: CST.Token[] = [];
-  let count = 0;
   let previous = '';
-  for (const lexeme of goLexer().lex(chunk.text)) {
-    const isQuoted = lexeme[0] === '"' && previous !== SCALAR_FOLLOWS;
-    for (const token of parser.next(isQuoted ? withoutEscapedApostrophes(lexeme) : lexeme)) tokens.push(token);
+  for (const lexeme of goLexemes(chunk.text)) {
+    // A closed quote ends in a quote; the chunk ends in a line end.
+    if (previous !== CST.SCALAR && /^['"]/.test(lexeme) && lexeme.endsWith('\n')) throw refuse(parser.offset, 'OPEN_QUOTE');
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'error') throw refuse(token.offset, 'UNEXPECTED_TOKEN');
+      tokens.push(token);
+    }
     previous = lexeme;
     // The stack also holds the document and the scalar in hand.
-    if (parser.stack.length > LIMITS.nesting + 2) throw overLimit('nesting', here());
-    if (++count > LIMITS.documentTokens) throw overLimit('documentTokens', here());
-    const stray = tokens.at(-1);
-    if (stray?.type === 'error') throw syntaxError(`${file}:${lineAt(stray.offset)}`, 'UNEXPECTED_TOKEN');
+    if (parser.stack.length > LIMITS.nesting + 2) throw overLimit('nesting', `${file}:${lineAt(parser.offset)}`);
   }
+  const open = parser.stack.findLast((token) => token.type === 'flow-collection' && token.end.length === 0);
+  if (open) throw refuse(open.offset, 'OPEN_BRACKET');
   tokens.push(...parser.end());
 
-  const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, merge: false });
-  const [document, extra] = composer.compose(tokens, true, chunk.text.length);
-  const error = document.errors.find((found) => !goAllows(found));
-  if (error) throw syntaxError(`${file}:${lineAt(error.pos[0])}`, error.code);
-  if (extra) throw syntaxError(`${file}:${lineAt(extra.range[0])}`, 'MULTIPLE_DOCS');
+  const [document, extra] = failFastComposer(refuse).compose(tokens, true, chunk.text.length);
+  if (document.errors.length > 0) throw refuse(document.errors[0].pos[0], document.errors[0].code);
+  if (extra) throw refuse(extra.range[0], 'MULTIPLE_DOCS');
   return { root: document.contents, lineAt };
 }
 
-const SCALAR_FOLLOWS = '\x1f';
+type Fault = ErrorCode | 'OPEN_QUOTE' | 'OPEN_BRACKET';
+type ErrorSource = number | readonly number[] | { offset: number };
 
-type LexerStep = (this: LexerState) => Generator<string, string>;
-
-interface LexerState {
-  indentNext: number;
-  parseQuotedScalar: LexerStep;
-  parseFlowCollection: LexerStep;
-}
-
-const lexerSteps = Lexer.prototype as unknown as LexerState;
-
-function atAnyIndent(step: LexerStep): LexerStep {
-  return function* (this: LexerState) {
-    const required = this.indentNext;
-    this.indentNext = 0;
-    const next = yield* step.call(this);
-    this.indentNext = required;
-    return next;
+/** The stock composer builds an Error for every fault, which takes minutes and gigabytes for a file of commas. */
+function failFastComposer(refuse: (offset: number, code: Fault) => HooklessError): Composer {
+  let first: HooklessError | undefined;
+  const onError = (source: ErrorSource, code: ErrorCode, message: string, warning?: boolean): void => {
+    // Go needs no blank before a comment.
+    if (warning || message.startsWith('Comments must be separated')) return;
+    // The composer catches this and reports it again at each level.
+    throw first ??= refuse(typeof source === 'number' ? source : 'offset' in source ? source.offset : source[0], code);
   };
+  return Object.assign(new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, merge: false }), { onError });
 }
 
-const ANY_INDENT_STEPS = {
-  parseQuotedScalar: atAnyIndent(lexerSteps.parseQuotedScalar),
-  parseFlowCollection: atAnyIndent(lexerSteps.parseFlowCollection),
-};
-
-/**
- * Go ignores indentation inside quotes and brackets, and charts rely on it. The `yaml` package has no option for that,
- * so this wraps two of its lexer's private steps; package.json holds it to one minor version.
- */
-function goLexer(): Lexer {
-  return Object.assign(new Lexer(), ANY_INDENT_STEPS);
-}
-
-function withoutEscapedApostrophes(quoted: string): string {
-  return quoted.includes('\\\'') ? quoted.replace(/\\[^]/g, (escape) => (escape === '\\\'' ? '\'' : escape)) : quoted;
-}
-
-function goAllows({ code, message }: Pick<YAMLError, 'code' | 'message'>): boolean {
-  return code === 'MISSING_CHAR' && message.startsWith('Comments must be separated');
+/** Counts before parsing, which would need memory for every token. */
+function refuseOversized({ text, firstLine }: Chunk, file: string): void {
+  // A character makes two lexemes at most.
+  if (text.length * 2 < LIMITS.documentTokens) return;
+  const lexemes = goLexemes(text);
+  for (let count = 0; !lexemes.next().done;) if (++count > LIMITS.documentTokens) throw overLimit('documentTokens', `${file}:${firstLine}`);
 }
 
 // eslint-disable-next-line no-control-regex -- these are what it looks for
@@ -104,7 +86,7 @@ const QUOTE_IT = 'put the value in quotes';
 const ALIGN_IT = 'indent the keys of one map, and the items of one list, by the same number of spaces';
 
 // The parser's own messages quote the input, which may be a password.
-const SYNTAX_ERRORS: Partial<Record<ErrorCode, [message: string, fix: string]>> = {
+const SYNTAX_ERRORS: Partial<Record<Fault, [message: string, fix: string]>> = {
   BAD_DQ_ESCAPE: ['a backslash in double quotes starts no known escape', 'double the backslash, or use single quotes'],
   BAD_INDENT: ['the indentation does not line up, or a bracket is never closed', ALIGN_IT],
   BAD_SCALAR_START: ['a value starts with a character that YAML reserves', QUOTE_IT],
@@ -114,10 +96,12 @@ const SYNTAX_ERRORS: Partial<Record<ErrorCode, [message: string, fix: string]>> 
   MISSING_CHAR: ['a closing quote, a bracket, a comma, a "-" or a ":" is missing', 'check this line and the ones before it'],
   MULTILINE_IMPLICIT_KEY: ['a key runs over several lines', 'look for a missing ":", or a missing space after it'],
   MULTIPLE_DOCS: ['text follows the end of the document', 'put a "---" line before it'],
+  OPEN_BRACKET: ['a bracket is never closed', `close it, or ${QUOTE_IT}`],
+  OPEN_QUOTE: ['a quote is never closed', 'close it'],
   TAB_AS_INDENT: ['a tab is used for indentation', 'indent with spaces'],
 };
 
-function syntaxError(place: string, code: ErrorCode): HooklessError {
+function syntaxError(place: string, code: Fault): HooklessError {
   const [message, fix] = SYNTAX_ERRORS[code] ?? ['unexpected text', `check the indentation, quotes and brackets here, or ${QUOTE_IT}`];
   return new HooklessError({ place, message: `invalid YAML: ${message}`, fix });
 }

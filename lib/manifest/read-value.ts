@@ -20,7 +20,7 @@ const TAG_TYPES: Readonly<Record<string, readonly string[]>> = { int: ['bigint']
 const FLOAT_FIELDS = new Set(['maximum', 'minimum']);
 const UNFINISHED = Symbol('unfinished');
 
-export function isMergeKey(node: ParsedNode | null): boolean {
+function isMergeKey(node: ParsedNode | null): boolean {
   return isScalar(node) && node.value === '<<' && (node.tag ? node.tag === `${CORE_TAG}merge` : node.type === 'PLAIN');
 }
 

@@ -1,3 +1,5 @@
+import { LimitError } from '../limits';
+import { HooklessError, type Problem, throwIfAny } from '../problems';
 import type { FieldPath } from './object';
 import { lineFinder } from './read-lines';
 import { type Chunk, splitJson, splitYaml } from './read-split';
@@ -29,10 +31,28 @@ export function readYaml(source: string | Buffer, file: string, dialect: Dialect
   };
 
   const json = parseJson(text, file);
-  if (!json) return [...splitYaml(text, file)].flatMap(fromYaml);
+  if (!json) return readEach(splitYaml(text, file), fromYaml);
   // JSON.parse rounds large numbers in silence; the YAML path knows which of them matter.
   return json.flatMap(({ chunk, value }) =>
     (LARGE_NUMBER.test(chunk.text) ? fromYaml(chunk) : [documentOf(value, chunk, file, chunk.firstLine)]));
+}
+
+const MOST_PROBLEMS = 20;
+
+/** Documents are independent, so a fault in one does not hide the faults in the others. A limit ends the reading. */
+function readEach(chunks: Iterable<Chunk>, read: (chunk: Chunk) => YamlDocument[]): YamlDocument[] {
+  const documents: YamlDocument[] = [];
+  const problems: Problem[] = [];
+  for (const chunk of chunks) {
+    try {
+      if (/\S/.test(chunk.text)) documents.push(...read(chunk));
+    } catch (error) {
+      if (!HooklessError.is(error) || error instanceof LimitError) throw error;
+      if (problems.push(...error.problems) >= MOST_PROBLEMS) break;
+    }
+  }
+  throwIfAny(problems);
+  return documents;
 }
 
 const LARGE_NUMBER = /[:,[]\s*-?(\d{16}|[\d.]{1,17}e\+?\d{3})/i;
