@@ -29,6 +29,7 @@ export const REVISION_LABEL = {
 
 export const FLUX = {
   prune: 'kustomize.toolkit.fluxcd.io/prune',
+  reconcile: 'kustomize.toolkit.fluxcd.io/reconcile',
   ssa: 'kustomize.toolkit.fluxcd.io/ssa',
   force: 'kustomize.toolkit.fluxcd.io/force',
   substitute: 'kustomize.toolkit.fluxcd.io/substitute',

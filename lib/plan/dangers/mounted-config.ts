@@ -1,0 +1,30 @@
+import { describe, parseKey } from '../../manifest/object';
+import { isRevision } from '../compare';
+import { isPruned } from '../fate';
+import { logicalIdentity } from '../snapshot';
+import { providedKey } from '../uses';
+import { type DangerContext, type FoundDanger, listed, RESYNTH } from './danger';
+
+/** Engines prune before a rollout ends, so what the old pods use must outlive the commit that replaces it. */
+export function* droppedConfigs(context: DangerContext): Iterable<FoundDanger> {
+  for (const { change, before } of context.steps) {
+    if (!before || (change.action !== 'prune' && change.previous?.fate !== 'pruned')) continue;
+    const key = providedKey(before.object);
+    if (key === undefined || context.after.providerOf(key)) continue;
+    const revision = isRevision(before.object);
+    const users = context.before.usersOf(key)
+      .filter(({ user, use }) => use.mounted && (revision || !use.optional) && (context.after.get(user.key) || !isPruned(user, context)))
+      .map(({ user }) => describe(user.object));
+    if (users.length === 0) continue;
+
+    const adopts = change.previous !== undefined && change.kind === 'ConfigMap';
+    yield {
+      kind: revision ? 'revision-dropped' : 'config-pruned',
+      subject: logicalIdentity(before.object),
+      message: `${describe(parseKey(key))} is deleted while running pods of ${listed(users)} use it; until the rollout ends, none of them can be replaced`,
+      fix: revision
+        ? `after a revert, a lost lock or many local drafts, ${RESYNTH}`
+        : adopts ? 'set keepPlainName on the RevisionedConfigMap for this commit' : 'stop using it in one commit, and remove it in the next',
+    };
+  }
+}

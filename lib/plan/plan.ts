@@ -1,0 +1,65 @@
+import type { KubeObject } from '../manifest/object';
+import { didYouMean, HooklessError } from '../problems';
+import { compare } from './compare';
+import { findDangers } from './dangers/find';
+import { clustersOf, isSameTree, splitByCluster } from './layout';
+import type { ClusterPlan, Danger, Plan, Tree } from './model';
+import { newRequirements } from './requirements';
+import { Snapshot } from './snapshot';
+
+/** An output folder at one moment. */
+export interface Version {
+  /** For the report's heading. */
+  readonly label: string;
+  /** Goes before a file's path in messages. */
+  readonly prefix: string;
+  readonly tree: Tree;
+}
+
+export interface PlanOptions {
+  /** Look at this cluster only. */
+  readonly cluster?: string;
+  /**
+   * The Job files that the deployed branch has ever held, as `cluster/namespace/name`.
+   * It is called once, with the paths of the Jobs that are about to run.
+   */
+  pastJobs?(files: readonly string[]): ReadonlySet<string>;
+}
+
+/** What applying `to` does to clusters that hold `from`. */
+export function makePlan(from: Version, to: Version, options: PlanOptions = {}): Plan {
+  const names = new Set([...clustersOf(from.tree), ...clustersOf(to.tree)]);
+  const [before, after] = [from, to].map(({ tree }) => splitByCluster(tree, names));
+  const parsed = new Map<string, KubeObject[]>();
+
+  const compared = selectClusters([...names], options.cluster).flatMap((name) => {
+    const [was, now] = [before, after].map((trees): Tree => trees.get(name) ?? new Map());
+    if (isSameTree(was, now)) return [];
+    const folder = name ? `${name}/` : '';
+    const sides = { before: new Snapshot(was, `${from.prefix}${folder}`, parsed), after: new Snapshot(now, `${to.prefix}${folder}`, parsed) };
+    return [{ name, folder, sides, steps: compare(sides) }];
+  });
+
+  const jobFiles = compared.flatMap(({ folder, steps }) => steps.flatMap((step) => (step.change.runs ? `${folder}${step.after!.file}` : [])));
+  const pastJobs = jobFiles.length > 0 ? options.pastJobs?.(jobFiles) : undefined;
+
+  const clusters: ClusterPlan[] = [];
+  const dangers: Danger[] = [];
+  for (const { name, sides, steps } of compared.filter((cluster) => cluster.steps.length > 0)) {
+    const hasRun = (job: string, namespace: string): boolean => pastJobs?.has(`${name}/${namespace}/${job}`) ?? false;
+    dangers.push(...findDangers({ ...sides, steps, hasRun }, name || undefined));
+    const changes = steps.map(({ change }) => change);
+    clusters.push({ ...(name ? { cluster: name } : {}), changes, requires: newRequirements(steps, sides) });
+  }
+  return { from: from.label, to: to.label, dangers, clusters };
+}
+
+function selectClusters(names: readonly string[], wanted: string | undefined): string[] {
+  if (wanted === undefined) return ['', ...names].sort();
+  if (names.includes(wanted)) return [wanted];
+  throw new HooklessError({
+    place: '--cluster',
+    message: `there is no output for cluster "${wanted}"`,
+    fix: names.length === 0 ? 'leave the option out: this output has no clusters' : `${didYouMean(wanted, names)}the clusters are ${names.join(', ')}`,
+  });
+}
