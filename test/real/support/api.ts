@@ -111,7 +111,8 @@ export class Api {
     createInterface({ input: response }).on('error', () => {}).on('line', (line) => {
       if (!open) return;
       const { type, object } = JSON.parse(line);
-      if (type !== 'ERROR') onEvent(type, object);
+      if (type === 'ERROR') throw new Error(`the watch on ${target.kind} failed: ${object.message}`);
+      onEvent(type, object);
     });
     return () => {
       open = false;

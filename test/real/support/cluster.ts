@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { ICustomResourceDefinitionSpec } from 'kubernetes-models/apiextensions.k8s.io/v1/CustomResourceDefinitionSpec';
 import type { KubeObject } from '../../../lib/manifest/object';
 import { rejections } from './admission';
 import { Api, ignoring, ref } from './api';
@@ -90,12 +91,14 @@ export class Cluster {
 
   /** Applies CRDs and waits until their kinds are served. */
   public async installCrds(crds: readonly KubeObject[]) {
-    await Promise.all(crds.map(async (crd) => {
-      const { spec } = await this.api.apply(crd);
-      const { name: version } = spec.versions.find((candidate: { served: boolean }) => candidate.served);
-      const kind = { apiVersion: `${spec.group}/${version}`, kind: spec.names.kind, metadata: {} };
-      await waitFor(`${crd.metadata.name} to be served`, () => this.api.list(kind).catch(ignoring(404, 429, 503)));
-    }));
+    await Promise.all(crds.map(async (crd) => this.served(await this.api.apply(crd))));
+  }
+
+  /** Waits until an applied CRD's kind is served. */
+  public async served(crd: KubeObject) {
+    const spec = crd.spec as ICustomResourceDefinitionSpec;
+    const kind = { apiVersion: `${spec.group}/${spec.versions.find(({ served }) => served)!.name}`, kind: spec.names.kind, metadata: {} };
+    await waitFor(`${crd.metadata.name} to be served`, () => this.api.list(kind).catch(ignoring(404, 429, 503)));
   }
 
   /**
@@ -170,6 +173,8 @@ export class Cluster {
       'admission-control-config-file': this.write('admission.json', admissionConfig(podSecurity)),
       'allow-privileged': true,
       'enable-priority-and-fairness': false,
+      // The cache needs a newer etcd to tell when it is up to date.
+      'watch-cache': false,
       profiling: false,
     });
     const whileRunning = (check: () => unknown) => waitFor(() => `the API server:\n${apiServer.log()}`, () => {

@@ -1,0 +1,163 @@
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseAllDocuments } from 'yaml';
+import { describe, type KubeObject } from '../../../lib/manifest/object';
+import { ignoring, type LiveObject, ref } from './api';
+import type { Cluster } from './cluster';
+import { ControlLoop } from './control-loop';
+import type { Commit, Engine } from './flux';
+import { applyAll, entryOf, type InventoryEntry, prune } from './flux-apply';
+import { conditionOf, healthOf } from './flux-health';
+import { run } from './processes';
+import { tool } from './tools';
+
+const FINALIZER = 'hookless.dev/test-applier';
+
+// A Kustomization with any other field fails: ignoring one would prove nothing about it.
+const KNOWN_FIELDS = new Set([
+  'deletionPolicy', 'dependsOn', 'force', 'healthCheckExprs', 'healthChecks', 'interval', 'path', 'prune', 'retryInterval', 'sourceRef',
+  'suspend', 'timeout', 'wait',
+]);
+
+/**
+ * Stands in for kustomize-controller: real `kustomize build`, then apply, prune and health check, in the order of `dependsOn`.
+ * It keeps its state where Flux does, in each Kustomization's status. It has no timeouts and does not retry a failed apply.
+ */
+export class Applier implements Engine {
+  private commit?: Commit;
+  private readonly builds = new Map<string, KubeObject[]>();
+  /** By Kustomization UID: what was last tried, and the objects whose health is awaited. */
+  private readonly attempts = new Map<string, { key: string; awaited?: KubeObject[] }>();
+  private readonly loop: ControlLoop;
+
+  public constructor(private readonly cluster: Cluster) {
+    this.loop = new ControlLoop(cluster, () => this.pass());
+  }
+
+  public start() {
+    return this.loop.start(['Kustomization']);
+  }
+
+  public async offer(commit: Commit) {
+    this.commit = commit;
+    this.loop.wake();
+  }
+
+  private async pass() {
+    const { commit } = this;
+    if (!commit) return;
+    const all = await this.cluster.api.list(ref('Kustomization'));
+    // The worst order that Flux allows: waves see a commit before the Kustomization that holds their specs.
+    const depth = ({ spec }: LiveObject) => posix.normalize(spec.path ?? '.').split('/').length;
+    for (const { metadata } of all.filter((each) => this.hasWork(each, commit)).sort((a, b) => depth(b) - depth(a))) {
+      // An earlier step of this pass may have changed it.
+      const kustomization = await this.cluster.api.find(ref('Kustomization', metadata.namespace, metadata.name));
+      if (kustomization) await this.reconcile(kustomization, commit, all).catch(ignoring(404));
+    }
+    if (all.some(({ metadata }) => this.attempts.get(metadata.uid)?.awaited)) {
+      await sleep(40);
+      this.loop.wake();
+    }
+  }
+
+  private hasWork({ metadata, spec }: LiveObject, commit: Commit) {
+    if (metadata.deletionTimestamp || !metadata.finalizers) return true;
+    const attempt = this.attempts.get(metadata.uid);
+    return !spec.suspend && (attempt?.key !== `${commit.revision}/${metadata.generation}` || attempt.awaited !== undefined);
+  }
+
+  private async reconcile(kustomization: LiveObject, commit: Commit, all: readonly LiveObject[]) {
+    const { metadata, spec } = kustomization;
+    if (metadata.deletionTimestamp) return this.finalize(kustomization);
+    if (!metadata.finalizers) await this.cluster.api.patch(kustomization, { metadata: { finalizers: [FINALIZER] } });
+    if (spec.suspend) return;
+
+    const key = `${commit.revision}/${metadata.generation}`;
+    if (this.attempts.get(metadata.uid)?.key !== key) {
+      this.attempts.delete(metadata.uid);
+      const blocker = (spec.dependsOn ?? []).find(({ name, namespace = metadata.namespace }: { name: string; namespace?: string }) =>
+        !all.some((other) => other.metadata.name === name && other.metadata.namespace === namespace && isReadyAt(other, commit)));
+      if (blocker) return this.report(kustomization, 'False', 'DependencyNotReady', `dependency ${blocker.name} is not ready`);
+      this.attempts.set(metadata.uid, { key });
+      try {
+        this.attempts.set(metadata.uid, { key, awaited: await this.applyAndPrune(kustomization, commit) });
+      } catch (error) {
+        return this.report(kustomization, 'False', 'ReconciliationFailed', (error as Error).message, { lastAttemptedRevision: commit.revision });
+      }
+    }
+    return this.checkHealth(kustomization, commit, key);
+  }
+
+  private async applyAndPrune(kustomization: LiveObject, commit: Commit): Promise<KubeObject[]> {
+    const { spec, status } = kustomization;
+    const unknown = Object.keys(spec).filter((name) => !KNOWN_FIELDS.has(name));
+    if (unknown.length > 0 || spec.force) throw new Error(`the applier does not model spec.${unknown[0] ?? 'force'}`);
+    await this.cluster.api.get(ref(spec.sourceRef.kind, spec.sourceRef.namespace ?? kustomization.metadata.namespace, spec.sourceRef.name));
+
+    const objects = await this.build(commit, posix.normalize(spec.path ?? '.'));
+    const applied = await applyAll(this.cluster, kustomization, objects);
+    const entries = objects.map(entryOf);
+    const kept = new Set(entries.map(({ id }) => id));
+    const stale = (status?.inventory?.entries ?? []).filter(({ id }: InventoryEntry) => !kept.has(id));
+    if (spec.prune) await prune(this.cluster, kustomization, stale);
+    await this.report(kustomization, 'Unknown', 'Progressing', 'applied', { inventory: { entries }, lastAttemptedRevision: commit.revision });
+    if (spec.wait) return applied;
+    return (spec.healthChecks ?? []).map(({ apiVersion, kind, ...metadata }: KubeObject) => ({ apiVersion, kind, metadata }));
+  }
+
+  private async build(commit: Commit, path: string) {
+    const folder = join(commit.dir, path);
+    const own = Object.entries(commit.files).filter(([name]) => join(commit.dir, name).startsWith(join(folder, '/')));
+    const reachesOut = readFileSync(join(folder, 'kustomization.yaml'), 'utf8').includes('..');
+    const key = JSON.stringify([path, reachesOut ? commit.revision : own]);
+    if (!this.builds.has(key)) this.builds.set(key, await kustomizeBuild(folder));
+    return this.builds.get(key)!;
+  }
+
+  private async checkHealth(kustomization: LiveObject, commit: Commit, key: string) {
+    const { metadata, spec } = kustomization;
+    const judged = await Promise.all((this.attempts.get(metadata.uid)!.awaited ?? []).map(async (object) => {
+      const live = await this.cluster.api.find(object);
+      return { object, health: live ? healthOf(live, spec.healthCheckExprs) : 'waiting' };
+    }));
+    const failed = judged.find(({ health }) => health === 'failed');
+    const awaited = judged.filter(({ health }) => health === 'waiting').map(({ object }) => object);
+    this.attempts.set(metadata.uid, { key, awaited: !failed && awaited.length > 0 ? awaited : undefined });
+    if (failed) return this.report(kustomization, 'False', 'HealthCheckFailed', `${describe(failed.object)} failed`);
+    if (awaited.length > 0) return this.report(kustomization, 'Unknown', 'Progressing', `waiting for ${awaited.map(describe).join(', ')}`);
+    const done = { lastAppliedRevision: commit.revision, observedGeneration: metadata.generation };
+    return this.report(kustomization, 'True', 'ReconciliationSucceeded', 'healthy', done);
+  }
+
+  private async finalize(kustomization: LiveObject) {
+    const { metadata, spec, status } = kustomization;
+    const policy = spec.deletionPolicy ?? 'MirrorPrune';
+    const deletes = policy === 'MirrorPrune' ? spec.prune : policy !== 'Orphan';
+    if (deletes && !spec.suspend) await prune(this.cluster, kustomization, status?.inventory?.entries ?? []);
+    this.attempts.delete(metadata.uid);
+    await this.cluster.api.patch(kustomization, { metadata: { finalizers: null } });
+  }
+
+  private async report(kustomization: LiveObject, status: string, reason: string, message: string, fields?: object) {
+    if (!fields && conditionOf(kustomization, 'Ready')?.message === message) return;
+    const ready = { type: 'Ready', status, reason, message: message.slice(0, 4000), lastTransitionTime: new Date().toISOString() };
+    await this.cluster.api.setStatus(kustomization, { ...fields, conditions: [ready] });
+  }
+}
+
+export function isReadyAt(kustomization: LiveObject, { revision }: Commit): boolean {
+  const { metadata, status } = kustomization;
+  return conditionOf(kustomization, 'Ready')?.status === 'True'
+    && status.observedGeneration === metadata.generation && status.lastAppliedRevision === revision;
+}
+
+/** The objects that real kustomize makes of a folder. */
+export async function kustomizeBuild(folder: string): Promise<KubeObject[]> {
+  return parseObjects(await run(tool('kustomize'), ['build', folder]));
+}
+
+/** Objects from the YAML that a Go program wrote. */
+export function parseObjects(text: string): KubeObject[] {
+  return parseAllDocuments(text).map((document) => document.toJS()).filter(Boolean);
+}
