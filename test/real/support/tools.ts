@@ -25,6 +25,7 @@ const TOOLS = {
 
   bash: { debian: 'bash' },
   bwrap: { debian: 'bubblewrap' },
+  busybox: { debian: 'busybox' },
   curl: { debian: 'curl' },
   'dumb-init': { debian: 'dumb-init' },
   eyaml: { debian: 'hiera-eyaml' },

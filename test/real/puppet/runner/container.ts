@@ -1,0 +1,109 @@
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { tool } from '../../support/tools';
+import type { Image } from './images';
+
+export interface Mount {
+  readonly source: string;
+  readonly target: string;
+  readonly readOnly: boolean;
+}
+
+export interface ContainerSettings {
+  readonly image: Image;
+  /** A folder that does not exist yet, for this container's copy of the image. */
+  readonly root: string;
+  readonly readOnlyRoot: boolean;
+  readonly networkNamespace: string;
+  readonly hostname: string;
+  readonly uid: number;
+  readonly gid: number;
+  readonly groups: number[];
+  /** CRI-O gives a uid that the image does not know an entry in /etc/passwd. */
+  readonly addToPasswd: boolean;
+  readonly mounts: Mount[];
+  readonly env: Record<string, string>;
+  readonly workingDir: string;
+  readonly command: string[];
+}
+
+export interface Result {
+  readonly code: number;
+  /** Standard output and standard error together, as in a pod's log. */
+  readonly log: string;
+}
+
+/** One process tree under bubblewrap, as PID 1 of its own namespace, with no capabilities. */
+export class Container {
+  readonly exited: Promise<Result>;
+  log = '';
+  result?: Result;
+  private readonly pid: Promise<number | undefined>;
+
+  constructor(private readonly settings: ContainerSettings) {
+    const { image, root, uid } = settings;
+    execFileSync('cp', ['-a', image.root, root]);
+    if (settings.addToPasswd) appendFileSync(join(root, 'etc/passwd'), `${uid}:x:${uid}:0::/:/sbin/nologin\n`);
+    const mounts = [...image.mounts, ...settings.mounts].sort((a, b) => a.target.split('/').length - b.target.split('/').length);
+    const child = spawn('nsenter', [
+      `--net=${settings.networkNamespace}`, tool('bwrap'),
+      '--unshare-pid', '--as-pid-1', '--unshare-ipc', '--unshare-uts', '--hostname', settings.hostname, '--die-with-parent', '--new-session',
+      '--bind', root, '/', '--proc', '/proc', '--dev', '/dev', '--perms', '1777', '--tmpfs', '/dev/shm',
+      // Without --dir, the folders above a mount point would be closed to all but root.
+      ...mounts.flatMap(({ source, target, readOnly }) => ['--dir', dirname(target), readOnly ? '--ro-bind' : '--bind', source, target]),
+      ...settings.readOnlyRoot ? ['--remount-ro', '/'] : [],
+      '--chdir', settings.workingDir, '--info-fd', '3',
+      ...this.asUser(settings.command),
+    ], { stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
+    this.pid = text(child.stdio[3] as Readable).then((info) => info ? JSON.parse(info)['child-pid'] : undefined);
+    this.exited = collect(child, (log) => this.log = log).then((result) => this.result = result);
+  }
+
+  /** Like `kubectl exec`. */
+  async exec(command: string[], input = ''): Promise<Result> {
+    const enter = [`--target=${await this.pid}`, '--mount', '--uts', '--ipc', '--net', '--pid', '--root', '--wd'];
+    const child = spawn('nsenter', [...enter, ...this.asUser(command)]);
+    child.stdin.on('error', () => {}).end(input);
+    return collect(child);
+  }
+
+  async signal(signal: NodeJS.Signals) {
+    const pid = await this.pid;
+    try {
+      if (pid && !this.result) process.kill(pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+    return this.exited;
+  }
+
+  /** Asks the container to end, as the kubelet does first. */
+  terminate() {
+    return this.signal(this.settings.image.stopSignal);
+  }
+
+  private asUser(command: string[]) {
+    const { uid, gid, groups, env } = this.settings;
+    return [
+      '/usr/bin/setpriv', `--reuid=${uid}`, `--regid=${gid}`, `--groups=${[gid, ...groups].join()}`,
+      '--pdeathsig=KILL', '--no-new-privs', '--inh-caps=-all', '--bounding-set=-all',
+      '/usr/bin/env', '-i', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...command,
+    ];
+  }
+}
+
+async function collect(child: ChildProcess, progress?: (log: string) => void): Promise<Result> {
+  let log = '';
+  for (const stream of [child.stdout!, child.stderr!]) {
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      log += chunk;
+      progress?.(log);
+    });
+  }
+  const [code] = await once(child, 'close');
+  return { code: code ?? 137, log };
+}
