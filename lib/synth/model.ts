@@ -1,5 +1,6 @@
 import type { Existing } from '../manifest/catalog';
 import type { KubeObject } from '../manifest/object';
+import type { Report } from './report';
 
 /** One object on its way through synth. Steps return new resources and never change the ones given. */
 export interface Resource {
@@ -96,6 +97,10 @@ export interface SynthInput {
   readonly sharedRelease?: string;
   /** What to do about a reference to an object that is neither here nor declared as existing. The default is to refuse it. */
   readonly unknownReferences?: 'refuse' | 'expect';
+  /** The namespace of the Flux wiring, if there is any. Changing it moves every object to another Kustomization. */
+  readonly fluxNamespace?: string;
+  /** What was found while the input was put together, to be reported with the rest. */
+  readonly report?: Report;
   /** Ids of rules that are switched off. */
   readonly ignoreRules?: readonly string[];
 }

@@ -1,0 +1,54 @@
+import type { Lock, RevisionEntry } from './lock';
+
+export const LOCK_FORMAT = 1;
+
+/** Its name is distinctive, so that `--base` can find every lock in a ref. */
+export const MAIN_FILE = 'hookless-lock.json';
+export const PLAIN_FILE = 'plain-charts.json';
+
+/** Whether a path below the lock folder is one of the lock's own files. */
+export function isLockFile(path: string): boolean {
+  return path === MAIN_FILE || path === PLAIN_FILE || /^(?:releases|revisions)\/.+\.json$/.test(path);
+}
+
+/** The lock as files, by path below its folder. */
+export function lockToFiles(lock: Lock): Map<string, string> {
+  const { cluster, fluxNamespace, verbatimFiles } = lock;
+  const files = new Map([
+    [MAIN_FILE, pretty({ format: LOCK_FORMAT, cluster, fluxNamespace, verbatimFiles: verbatimFiles.length > 0 ? verbatimFiles : undefined })],
+  ]);
+  if (lock.plainObjects.size > 0) {
+    files.set(PLAIN_FILE, withObjects({}, [...lock.plainObjects].map(([key, isProtected]) => [key, { protected: isProtected || undefined }])));
+  }
+  for (const [name, { waves, shared, removed, objects }] of lock.releases) {
+    const entries = [...objects].map(([key, entry]): [string, object] => [
+      key, { wave: entry.wave, protected: entry.protected || undefined, hashed: entry.hashed || undefined, gone: entry.gone || undefined },
+    ]);
+    files.set(`releases/${name}.json`, withObjects({ waves, shared: shared || undefined, removed }, entries));
+  }
+  for (const [config, entries] of lock.revisions) {
+    for (const entry of entries) files.set(`revisions/${config}/${entry.hash}.json`, revisionFile(entry));
+  }
+  return files;
+}
+
+function pretty(value: object): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+function revisionFile({ seq, consumers, adopted, data, binaryData }: RevisionEntry): string {
+  const sorted = (values?: object): object | undefined => values && Object.fromEntries(Object.entries(values).sort(byKey));
+  return pretty({ seq, consumers, adopted: adopted || undefined, data: sorted(data), binaryData: sorted(binaryData) });
+}
+
+/** One line an object, so that git merges and shows each by itself. */
+function withObjects(head: object, objects: [string, object][]): string {
+  const line = (indent: string) => ([key, value]: [string, unknown]): string => `${indent}${JSON.stringify(key)}: ${JSON.stringify(value)}`;
+  const fields = Object.entries(head).filter(([, value]) => value !== undefined).map(line('  '));
+  const body = objects.length > 0 ? `\n${objects.sort(byKey).map(line('    ')).join(',\n')}\n  ` : '';
+  return `{\n${[...fields, `  "objects": {${body}}`].join(',\n')}\n}\n`;
+}
+
+function byKey([a]: [string, unknown], [b]: [string, unknown]): number {
+  return a < b ? -1 : 1;
+}

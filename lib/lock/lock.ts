@@ -1,0 +1,60 @@
+import type { Removal } from '../synth/model';
+
+/** What earlier synths decided. With the source, it determines the output. */
+export interface Lock {
+  readonly cluster?: string;
+  /** Where the Flux wiring lives. Absent when there is none. */
+  readonly fluxNamespace?: string;
+  readonly releases: ReadonlyMap<string, ReleaseLock>;
+  /** The objects of plain charts, by key, and whether each is protected from pruning. */
+  readonly plainObjects: ReadonlyMap<string, boolean>;
+  /** Config history, by `<namespace>/<name>`. */
+  readonly revisions: ReadonlyMap<string, readonly RevisionEntry[]>;
+  /** Output files that cannot carry our header, so that we know them as ours when they go stale. */
+  readonly verbatimFiles: readonly string[];
+}
+
+export interface ReleaseLock {
+  /** Every wave that has had a Kustomization, earliest first. */
+  readonly waves: readonly number[];
+  /** By logical key. */
+  readonly objects: ReadonlyMap<string, ObjectLock>;
+  /** The release holds what several others need, and comes and goes by itself. */
+  readonly shared?: boolean;
+  readonly removed?: Removal;
+  /** Never stored: the base ref does not know this release, so it was never deployed. */
+  readonly draft?: boolean;
+}
+
+export interface ObjectLock {
+  readonly wave: number;
+  /** The output marks it against pruning. */
+  readonly protected?: boolean;
+  /** Its name carries a hash. */
+  readonly hashed?: boolean;
+  /** No longer emitted. Flux may skip the commit that removed it, so its wave still counts if it returns. */
+  readonly gone?: boolean;
+}
+
+export interface ConfigContent {
+  readonly data?: Readonly<Record<string, string>>;
+  readonly binaryData?: Readonly<Record<string, string>>;
+}
+
+export interface RevisionEntry extends ConfigContent {
+  readonly hash: string;
+  /** Higher is more recent. Two branches may reach the same number. */
+  readonly seq: number;
+  /** Logical keys of the workloads that used it since it last became current. */
+  readonly consumers: readonly string[];
+  /** It replaced a plain ConfigMap, whose name old pods and ReplicaSets still use. */
+  readonly adopted?: boolean;
+  /** Never stored: the base ref does not know this revision, so only a pin keeps it. */
+  readonly draft?: boolean;
+}
+
+export const EMPTY_LOCK: Lock = { releases: new Map(), plainObjects: new Map(), revisions: new Map(), verbatimFiles: [] };
+
+export function isEmptyLock(lock: Lock): boolean {
+  return lock.releases.size === 0 && lock.revisions.size === 0 && lock.plainObjects.size === 0;
+}
