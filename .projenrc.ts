@@ -35,6 +35,7 @@ const project = new typescript.TypeScriptProject({
   peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1'],
   peerDependencyOptions: { pinnedDevDependency: false },
   deps: [
+    '@kubernetes-models/apimachinery@^2.2.0',
     '@kubernetes-models/argo-cd@^2.7.2',
     '@kubernetes-models/external-secrets@^0.5.2',
     '@kubernetes-models/flux-cd@^2.3.4',

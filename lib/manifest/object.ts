@@ -1,4 +1,4 @@
-import type { IObjectMeta } from 'kubernetes-models/apimachinery/apis/meta/v1/ObjectMeta';
+import type { IObjectMeta } from '@kubernetes-models/apimachinery/apis/meta/v1/ObjectMeta';
 
 /** A Kubernetes object as plain JSON. */
 export interface KubeObject {
