@@ -63,6 +63,9 @@ const isLoadBalancer = (object: KubeObject): boolean => stringAt(object, 'spec',
 
 const clusterIp: Check = (before, after) => {
   const [was, wanted] = [before, after].map((object) => stringAt(object, 'spec', 'clusterIP') || stringAt(object, 'spec', 'clusterIPs', 0));
+  if (was === 'None' && !wanted && (stringAt(after, 'spec', 'type') ?? 'ClusterIP') !== 'ClusterIP') {
+    return change(before, after, ['spec', 'type'], 'cannot be changed for a headless Service');
+  }
   if (!wanted || wanted === was) return [];
   return change(before, after, ['spec', 'clusterIP'], was ? undefined : 'cannot differ from the address that the cluster gave it');
 };
@@ -74,11 +77,14 @@ const claimShrinks: Check = (before, after) => {
   return wanted < was ? change(before, after, STORAGE, 'cannot shrink') : [];
 };
 
-const claimClass: Check = (before, after) => {
-  const path = ['spec', 'storageClassName'];
-  if (field(before, ...path) === field(after, ...path)) return [];
-  return change(before, after, path, field(before, ...path) === undefined ? 'cannot differ from the default class that the claim got' : undefined);
-};
+/** The cluster picks a claim's class and volume unless they are given. What it picked may be left out; what was applied may not. */
+function pickedForClaim(name: string): Check {
+  return (before, after) => {
+    const [was, wanted] = [before, after].map((object) => field(object, 'spec', name));
+    if (was === wanted || (wanted === undefined && before.metadata.uid !== undefined)) return [];
+    return change(before, after, ['spec', name], was === undefined ? 'cannot differ from what the cluster picked' : undefined);
+  };
+}
 
 /** Server-side apply keeps the `rollingUpdate` that the server filled in, and then refuses it. */
 const toRecreate: Check = (before, after) => {
@@ -141,13 +147,13 @@ const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   Pod: [podSpec],
   PersistentVolumeClaim: [
     claimShrinks,
-    claimClass,
+    pickedForClaim('storageClassName'),
+    pickedForClaim('volumeName'),
     fixed('spec.accessModes'),
     fixed('spec.volumeMode', 'Filesystem'),
     fixed('spec.selector'),
     fixed('spec.dataSource'),
     fixedWhereGiven('spec.dataSourceRef'),
-    fixedWhereGiven('spec.volumeName'),
   ],
   PersistentVolume: [volumeSource, fixed('spec.volumeMode', 'Filesystem'), fixedWhereGiven('spec.nodeAffinity')],
   Service: [
