@@ -2,10 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHARTS } from '../lib/charts';
 import { valuesTable } from '../lib/values/values-table';
+import { interfacesIn, propsTable } from './props-table';
+
+const interfaces = interfacesIn(join(__dirname, '..', 'lib'));
 
 /** By the first word of a marker; each is given the words after it. */
 const GENERATORS: Record<string, (...words: string[]) => string> = {
   values: (chart) => valuesTable(CHARTS[chart]().keys),
+  props: (...names) => propsTable(interfaces, names),
 };
 
 const PART = /^(<!-- generated: (.+) -->\n)[\s\S]*?^(<!-- end generated -->)$/gm;

@@ -6,7 +6,11 @@ const MAX_DEFAULT_LENGTH = 70;
 /** A Markdown table of a chart's keys, each shown after `prefix`. */
 export function valuesTable(keys: Keys, prefix: readonly string[] = []): string {
   const rows = listKeys(keys, prefix).map(({ path, key }) => [`\`${path.join('.')}\``, key.type, showDefault(key.chartDefault), key.description]);
-  return [['Key', 'Type', 'Chart default', 'Here'], ['---', '---', '---', '---'], ...rows]
+  return markdownTable(['Key', 'Type', 'Chart default', 'Here'], rows);
+}
+
+export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [header, header.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replaceAll('\n', ' ')).join(' | ')} |`)
     .join('\n');
 }
