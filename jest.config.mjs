@@ -6,6 +6,8 @@ const common = {
 };
 
 export default {
+  globalSetup: '<rootDir>/projenrc/bundle.ts',
+  transform: common.transform,
   testTimeout: 120_000,
   maxWorkers: 2,
   projects: [

@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { isIPv6 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LIVE_PATH, READY_PATH, type RegistrarConfig, type RegistrarEnv } from '../contract';
+import { Kube } from './kube';
+import { Lease } from './lease';
+import { Log } from './log';
+import { loadSettings } from './mounts';
+import { type Outcome, Reconciler } from './reconciler';
+
+async function main(env: RegistrarEnv & NodeJS.ProcessEnv): Promise<void> {
+  const config = JSON.parse(readFileSync(env.CONFIG_FILE, 'utf8')) as RegistrarConfig;
+  const host = env.KUBERNETES_SERVICE_HOST ?? '';
+  const server = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT}`);
+  const kube = new Kube(env.POD_NAMESPACE, server, env.SERVICE_ACCOUNT_DIR, config.timeoutSeconds);
+  const log = new Log((line) => process.stdout.write(line));
+  const stop = new AbortController();
+  // As process 1 of a container, Node ignores a signal that it has no handler for.
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop.abort());
+
+  const reconciler = new Reconciler({
+    config,
+    kube,
+    log,
+    // Well beyond the time limit of the call that it guards.
+    lease: new Lease(kube, config.leaseName, env.POD_NAME, Math.ceil(config.timeoutSeconds * 3)),
+    stopping: stop.signal,
+    loadSettings: () => loadSettings(config, env),
+  });
+
+  let outcome: Outcome = { ready: false, settled: false };
+  const health = createServer((request, response) => {
+    // No cause in the reply: anyone in the cluster can ask.
+    const status = request.url === LIVE_PATH ? 200 : request.url !== READY_PATH ? 404 : outcome.ready ? 200 : 503;
+    response.writeHead(status).end();
+  }).listen(Number(env.HEALTH_PORT), env.POD_IP);
+
+  let failures = 0;
+  while (!stop.signal.aborted) {
+    outcome = await reconciler.pass();
+    failures = outcome.settled ? 0 : failures + 1;
+    const seconds = outcome.settled ? config.intervalSeconds : Math.min(config.intervalSeconds, 2 ** failures);
+    await sleep(seconds * 1000, undefined, { signal: stop.signal }).catch(() => undefined);
+  }
+  health.close().closeAllConnections();
+  log.did('stopped');
+}
+
+void main(process.env as RegistrarEnv);
