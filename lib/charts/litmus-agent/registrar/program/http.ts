@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type IncomingHttpHeaders, type IncomingMessage, request as httpRequest } from 'node:http';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import { connect as connectTls, type TLSSocket } from 'node:tls';
+import { connect as connectTls, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import { conceal, Failure, NoAnswer, quote } from './failure';
 import { hostOf, portOf } from './proxy';
 
@@ -12,8 +12,8 @@ export interface Call {
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: unknown;
   readonly timeoutSeconds: number;
-  /** All certificates to trust; the public ones if left out. */
-  readonly ca?: readonly string[];
+  /** The public CAs if left out. */
+  readonly trust?: SecureContext;
   readonly skipTlsVerify?: boolean;
   /** Ends the line about a certificate that is not trusted. */
   readonly trustHint?: string;
@@ -30,6 +30,11 @@ export interface Reply {
 }
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
+
+export function trusting(ca: string[]): SecureContext {
+  // Go trusts an intermediate that it is given, so the subscriber would.
+  return createSecureContext({ ca, allowPartialTrustChain: true });
+}
 
 /** One request on a connection of its own, with one time limit for all of it. `fetch` has no proxy or CA options on Node 20. */
 export async function send(call: Call): Promise<Reply> {
@@ -80,9 +85,7 @@ async function secured(socket: Socket, url: URL, call: Call, signal: AbortSignal
     socket,
     host,
     servername: isIP(host) ? undefined : host,
-    ca: call.ca && [...call.ca],
-    // Go trusts an intermediate that it is given, so the subscriber would.
-    allowPartialTrustChain: true,
+    secureContext: call.trust,
     rejectUnauthorized: !call.skipTlsVerify,
   });
   try {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Labels } from '../contract';
 import { Failure, quote } from './failure';
-import { type Reply, send } from './http';
+import { type Reply, send, trusting } from './http';
 
 export interface Ref {
   readonly kind: 'Secret' | 'ConfigMap' | 'Lease';
@@ -83,7 +83,8 @@ export class Kube {
     // The kubelet replaces the token every hour.
     const token = readFileSync(join(this.accountDir, 'token'), 'utf8').trim();
     const headers = { authorization: `Bearer ${token}`, ...(type ? { 'content-type': type } : {}) };
-    return send({ method, url: new URL(path, this.server), headers, body, ca: [this.clusterCa()], timeoutSeconds: this.timeoutSeconds });
+    const trust = trusting([this.clusterCa()]);
+    return send({ method, url: new URL(path, this.server), headers, body, trust, timeoutSeconds: this.timeoutSeconds });
   }
 }
 

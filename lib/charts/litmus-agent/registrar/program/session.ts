@@ -1,6 +1,6 @@
-import { rootCertificates } from 'node:tls';
+import { rootCertificates, type SecureContext } from 'node:tls';
 import { conceal, Failure, NoAnswer, quote } from './failure';
-import { type Reply, send } from './http';
+import { type Reply, send, trusting } from './http';
 import { proxyFor } from './proxy';
 import type { Settings } from './settings';
 
@@ -21,10 +21,12 @@ interface GraphqlReply<T> {
 /** Authenticated calls to ChaosCenter. It lives as long as its settings, so that a pass need not log in. */
 export class Session {
   private loginToken?: string;
+  private readonly trust?: SecureContext;
 
   public constructor(public readonly settings: Settings, private readonly timeoutSeconds: number, private readonly stopping: AbortSignal) {
     conceal('password', settings.password);
     conceal('token', settings.token);
+    if (settings.caCertificate) this.trust = trusting([...rootCertificates, settings.caCertificate]);
   }
 
   public ownedProjects(): Promise<readonly { projectID: string; name: string }[]> {
@@ -92,7 +94,6 @@ export class Session {
 
   private call(address: string, token: string | undefined, body: object | undefined, signal: AbortSignal | undefined): Promise<Reply> {
     const url = new URL(address);
-    const { caCertificate, skipTlsVerify } = this.settings;
     return send({
       method: body ? 'POST' : 'GET',
       url,
@@ -100,8 +101,8 @@ export class Session {
       headers: { referer: `${url.origin}/`, ...(token ? { authorization: `Bearer ${token}` } : {}) },
       body,
       timeoutSeconds: this.timeoutSeconds,
-      ca: caCertificate ? [...rootCertificates, caCertificate] : undefined,
-      skipTlsVerify,
+      trust: this.trust,
+      skipTlsVerify: this.settings.skipTlsVerify,
       trustHint: 'check the address, or give its CA in CUSTOM_TLS_CERT',
       proxy: proxyFor(url, this.settings),
       signal,
