@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { field, listAt, stringAt } from '../manifest/object';
-import { readYaml } from '../manifest/read-yaml';
+import { readYaml } from '../manifest/read/yaml';
 import { HooklessError } from '../problems';
 import type { Position, Tree } from './model';
 

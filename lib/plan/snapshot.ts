@@ -1,7 +1,7 @@
 import { append } from '../collections';
 import { annotation, HOOKLESS } from '../manifest/annotations';
 import { type Identity, identityOf, keyOf, type KubeObject, objectKey, parseKey } from '../manifest/object';
-import { readManifests } from '../manifest/read-manifests';
+import { readManifests } from '../manifest/read/manifests';
 import { type AppliedFile, appliedFiles } from './layout';
 import type { Position, Tree } from './model';
 import { providedKey, type Use, usesOf } from './uses';

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { LIMITS, overLimit } from '../limits';
 import { field, type FieldPath, type Fields, isFields } from '../manifest/object';
-import { readYaml, type YamlDocument } from '../manifest/read-yaml';
+import { readYaml, type YamlDocument } from '../manifest/read/yaml';
 import { HooklessError, type Problem, throwIfAny } from '../problems';
 import { assigner } from './assign';
 import { kindOfValue } from './schema';

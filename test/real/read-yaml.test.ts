@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { readManifests } from '../../lib/manifest/read-manifests';
-import { readYaml } from '../../lib/manifest/read-yaml';
-import { READ_CASES, REFUSED_CASES, SAVED_FORMS } from '../manifest/read-cases';
+import { readManifests } from '../../lib/manifest/read/manifests';
+import { readYaml } from '../../lib/manifest/read/yaml';
+import { READ_CASES, REFUSED_CASES, SAVED_FORMS } from '../manifest/read/cases';
 import { tempDir } from '../support/files';
 import { tool } from './support/tools';
 

@@ -1,9 +1,9 @@
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import { LIMITS, overLimit } from '../limits';
-import { HooklessError } from '../problems';
-import { type Fields, isFields } from './object';
-import { type GoScalar, keyText, resolvePlain } from './read-scalar';
-import type { Syntax } from './read-syntax';
+import { LIMITS, overLimit } from '../../limits';
+import { HooklessError } from '../../problems';
+import { type Fields, isFields } from '../object';
+import { type GoScalar, keyText, resolvePlain } from './scalar';
+import type { Syntax } from './syntax';
 
 /** Whose reading to follow. They differ in large integers alone: Helm rounds them, and kubectl keeps every digit. */
 export type Dialect = 'kubectl' | 'helm';

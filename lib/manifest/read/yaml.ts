@@ -1,11 +1,11 @@
-import { LimitError } from '../limits';
-import { HooklessError, type Problem, throwIfAny } from '../problems';
-import type { FieldPath } from './object';
-import { lineFinder } from './read-lines';
-import { type Chunk, splitJson, splitYaml } from './read-split';
-import { parseSyntax } from './read-syntax';
-import { decodeText } from './read-text';
-import { type Dialect, type Expansion, ValueReader } from './read-value';
+import { LimitError } from '../../limits';
+import { HooklessError, type Problem, throwIfAny } from '../../problems';
+import type { FieldPath } from '../object';
+import { lineFinder } from './lines';
+import { type Chunk, splitJson, splitYaml } from './split';
+import { parseSyntax } from './syntax';
+import { decodeText } from './text';
+import { type Dialect, type Expansion, ValueReader } from './value';
 
 export interface YamlDocument {
   /** Plain JSON data. A key named `__proto__` is an own property like any other. */

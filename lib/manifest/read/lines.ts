@@ -1,9 +1,9 @@
 import { isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
-import { HooklessError } from '../problems';
-import type { FieldPath } from './object';
-import { keyText, resolvePlain } from './read-scalar';
-import type { Chunk } from './read-split';
-import { parseSyntax, type Syntax } from './read-syntax';
+import { HooklessError } from '../../problems';
+import type { FieldPath } from '../object';
+import { keyText, resolvePlain } from './scalar';
+import type { Chunk } from './split';
+import { parseSyntax, type Syntax } from './syntax';
 
 /** Where a value is written, and where each value inside it is. */
 interface Lines {

@@ -1,6 +1,6 @@
-import { type Problem, throwIfAny } from '../problems';
-import { field, type FieldPath, type Fields, formatPath, isFields, type KubeObject, stringAt } from './object';
-import { readYaml, type YamlDocument } from './read-yaml';
+import { type Problem, throwIfAny } from '../../problems';
+import { field, type FieldPath, type Fields, formatPath, isFields, type KubeObject, stringAt } from '../object';
+import { readYaml, type YamlDocument } from './yaml';
 
 export interface ReadManifest {
   readonly object: KubeObject;

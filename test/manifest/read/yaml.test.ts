@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { LIMITS } from '../../lib/limits';
-import { readManifests } from '../../lib/manifest/read-manifests';
-import { readYaml } from '../../lib/manifest/read-yaml';
-import { HooklessError } from '../../lib/problems';
-import { READ_CASES, REFUSED_CASES, SAVED_FORMS, SAVED_TEXT } from './read-cases';
+import { LIMITS } from '../../../lib/limits';
+import { readManifests } from '../../../lib/manifest/read/manifests';
+import { readYaml } from '../../../lib/manifest/read/yaml';
+import { HooklessError } from '../../../lib/problems';
+import { READ_CASES, REFUSED_CASES, SAVED_FORMS, SAVED_TEXT } from './cases';
 
 const valuesOf = (source: string | Buffer) => readYaml(source, 'in.yaml').map(({ value }) => value as any);
 

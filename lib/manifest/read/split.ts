@@ -1,6 +1,6 @@
-import { LIMITS, overLimit } from '../limits';
-import { HooklessError } from '../problems';
-import { countLines } from './read-text';
+import { LIMITS, overLimit } from '../../limits';
+import { HooklessError } from '../../problems';
+import { countLines } from './text';
 
 /** The text of one document, and the line of the file on which it starts. */
 export interface Chunk {

@@ -1,9 +1,9 @@
 import { Composer, CST, type ErrorCode, LineCounter, type ParsedNode, Parser } from 'yaml';
-import { LIMITS, overLimit } from '../limits';
-import { HooklessError } from '../problems';
-import { goLexemes } from './read-lexer';
-import type { Chunk } from './read-split';
-import { countLines } from './read-text';
+import { LIMITS, overLimit } from '../../limits';
+import { HooklessError } from '../../problems';
+import { goLexemes } from './lexer';
+import type { Chunk } from './split';
+import { countLines } from './text';
 
 /** One document's syntax tree. Every scalar in it is still text. */
 export interface Syntax {
