@@ -1,8 +1,9 @@
-import type { Lock, ObjectLock, ReleaseLock } from './lock';
+import { isEmptyLock, type Lock, type ObjectLock, type ReleaseLock } from './lock';
 
 /**
  * The lock to synthesize from, given the deployed one and the working copy's.
  * What is in the cluster is the base's word alone. The working copy can only make waves earlier and offer revisions to pin.
+ * Rollbacks and forgotten revisions are decisions, like the source, so they are the working copy's unless its lock is lost.
  */
 export function combineLocks(base: Lock, local: Lock): Lock {
   const releases = new Map(base.releases);
@@ -14,7 +15,8 @@ export function combineLocks(base: Lock, local: Lock): Lock {
     const drafts = entries.filter(({ hash }) => !deployed.some((entry) => entry.hash === hash));
     revisions.set(config, [...deployed, ...drafts.map((entry) => ({ ...entry, draft: true }))]);
   }
-  return { ...base, releases, revisions, verbatimFiles: [...new Set([...base.verbatimFiles, ...local.verbatimFiles])] };
+  const { rollbacks, forgotten } = isEmptyLock(local) ? base : local;
+  return { ...base, releases, revisions, rollbacks, forgotten, verbatimFiles: [...new Set([...base.verbatimFiles, ...local.verbatimFiles])] };
 }
 
 function combineReleases(base: ReleaseLock | undefined, local: ReleaseLock): ReleaseLock {

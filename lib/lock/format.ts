@@ -1,3 +1,4 @@
+import { canonicalJson } from '../manifest/hash';
 import type { Lock, RevisionEntry } from './lock';
 
 export const LOCK_FORMAT = 1;
@@ -5,6 +6,13 @@ export const LOCK_FORMAT = 1;
 /** Its name is distinctive, so that `--base` can find every lock in a ref. */
 export const MAIN_FILE = 'hookless-lock.json';
 export const PLAIN_FILE = 'plain-charts.json';
+
+export const ROLLBACK_NAME = '_rollback';
+export const FORGOTTEN_SUFFIX = '.forgotten';
+
+export function revisionPath(history: string, name: string): string {
+  return `revisions/${history}/${name}.json`;
+}
 
 /** Whether a path below the lock folder is one of the lock's own files. */
 export function isLockFile(path: string): boolean {
@@ -27,7 +35,11 @@ export function lockToFiles(lock: Lock): Map<string, string> {
     files.set(`releases/${name}.json`, withObjects({ waves, shared: shared || undefined, removed }, entries));
   }
   for (const [config, entries] of lock.revisions) {
-    for (const entry of entries) files.set(`revisions/${config}/${entry.hash}.json`, revisionFile(entry));
+    for (const entry of entries) files.set(revisionPath(config, entry.hash), revisionFile(entry));
+  }
+  for (const [config, { to, from }] of lock.rollbacks) files.set(revisionPath(config, ROLLBACK_NAME), pretty({ to, from }));
+  for (const [config, hashes] of lock.forgotten) {
+    for (const hash of hashes) files.set(revisionPath(config, `${hash}${FORGOTTEN_SUFFIX}`), pretty({}));
   }
   return files;
 }
@@ -36,9 +48,10 @@ function pretty(value: object): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
-function revisionFile({ seq, consumers, adopted, data, binaryData }: RevisionEntry): string {
+function revisionFile({ seq, consumers, adopted, data, binaryData, secret }: RevisionEntry): string {
   const sorted = (values?: object): object | undefined => values && Object.fromEntries(Object.entries(values).sort(byKey));
-  return pretty({ seq, consumers, adopted: adopted || undefined, data: sorted(data), binaryData: sorted(binaryData) });
+  const source: unknown = secret && JSON.parse(canonicalJson(secret));
+  return pretty({ seq, consumers, adopted: adopted || undefined, data: sorted(data), binaryData: sorted(binaryData), secret: source });
 }
 
 /** One line an object, so that git merges and shows each by itself. */

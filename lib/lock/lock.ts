@@ -8,8 +8,12 @@ export interface Lock {
   readonly releases: ReadonlyMap<string, ReleaseLock>;
   /** The objects of plain charts, by key, and whether each is protected from pruning. */
   readonly plainObjects: ReadonlyMap<string, boolean>;
-  /** Config history, by `<namespace>/<name>`. */
+  /** The history of each config and Secret, by the id that `historyId` gives it. */
   readonly revisions: ReadonlyMap<string, readonly RevisionEntry[]>;
+  /** By history id. Like `forgotten`, this is a user's decision: synth obeys it and never changes it. */
+  readonly rollbacks: ReadonlyMap<string, Rollback>;
+  /** By history id, the revisions that must never be emitted again. */
+  readonly forgotten: ReadonlyMap<string, readonly string[]>;
   /** Output files that cannot carry our header, so that we know them as ours when they go stale. */
   readonly verbatimFiles: readonly string[];
 }
@@ -41,7 +45,28 @@ export interface ConfigContent {
   readonly binaryData?: Readonly<Record<string, string>>;
 }
 
-export interface RevisionEntry extends ConfigContent {
+/** Where one revision of a Secret gets its values. With neither a spec nor a file, the user creates it. */
+export interface SecretSource {
+  readonly version?: string;
+  /** The `spec` of an ExternalSecret. */
+  readonly externalSecret?: Readonly<Record<string, unknown>>;
+  /** The text of an encrypted file. */
+  readonly sops?: string;
+}
+
+export interface RevisionContent extends ConfigContent {
+  readonly secret?: SecretSource;
+}
+
+/** Holds a config or Secret at an earlier revision, whatever the source says. */
+export interface Rollback {
+  readonly to: string;
+  /** The revision that the source gave at the time. */
+  readonly from: string;
+}
+
+export interface RevisionEntry extends RevisionContent {
+  /** What follows the name: a hash, or the version of a Secret that the user creates. */
   readonly hash: string;
   /** Higher is more recent. Two branches may reach the same number. */
   readonly seq: number;
@@ -53,7 +78,9 @@ export interface RevisionEntry extends ConfigContent {
   readonly draft?: boolean;
 }
 
-export const EMPTY_LOCK: Lock = { releases: new Map(), plainObjects: new Map(), revisions: new Map(), verbatimFiles: [] };
+export const EMPTY_LOCK: Lock = {
+  releases: new Map(), plainObjects: new Map(), revisions: new Map(), rollbacks: new Map(), forgotten: new Map(), verbatimFiles: [],
+};
 
 export function isEmptyLock(lock: Lock): boolean {
   return lock.releases.size === 0 && lock.revisions.size === 0 && lock.plainObjects.size === 0;

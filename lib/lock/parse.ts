@@ -1,13 +1,14 @@
 import * as z from 'zod/mini';
 import { append } from '../collections';
-import { DNS_LABEL, DNS_SUBDOMAIN, nameFault } from '../manifest/names';
+import { DNS_LABEL, nameFault } from '../manifest/names';
 import { field, formatPath } from '../manifest/object';
 import { HooklessError, type Problem, throwIfAny } from '../problems';
 import { revisionHash } from '../synth/revisions/content';
 import { LAST_WAVE } from '../synth/waves/numbers';
 import { hasConflict } from './conflicts';
-import { LOCK_FORMAT, MAIN_FILE, PLAIN_FILE } from './format';
-import { EMPTY_LOCK, type Lock, type ReleaseLock, type RevisionEntry } from './lock';
+import { FORGOTTEN_SUFFIX, LOCK_FORMAT, MAIN_FILE, PLAIN_FILE, ROLLBACK_NAME } from './format';
+import { isHistoryId, parseHistoryId } from './history-id';
+import { EMPTY_LOCK, type Lock, type ReleaseLock, type RevisionContent, type RevisionEntry, type Rollback } from './lock';
 
 const flag = z.optional(z.boolean());
 const wave = z.int().check(z.gte(0), z.lte(LAST_WAVE));
@@ -35,7 +36,14 @@ const revisionFile = z.strictObject({
   adopted: flag,
   data: texts,
   binaryData: texts,
+  secret: z.optional(z.strictObject({
+    version: z.optional(z.string()),
+    externalSecret: z.optional(z.record(z.string(), z.unknown())),
+    sops: z.optional(z.string()),
+  })),
 });
+const revisionName = z.string().check(z.regex(DNS_LABEL.pattern));
+const rollbackFile = z.strictObject({ to: revisionName, from: revisionName });
 
 const RESTORE = 'restore the file from git; do not delete the lock, because Flux would then recreate objects and prune revisions in use';
 
@@ -70,15 +78,24 @@ export function parseLock(files: ReadonlyMap<string, string>, folder: string): L
   const plain = files.has(PLAIN_FILE) ? read(PLAIN_FILE, plainFile) : undefined;
   const releases = new Map<string, ReleaseLock>();
   const revisions = new Map<string, RevisionEntry[]>();
+  const rollbacks = new Map<string, Rollback>();
+  const forgotten = new Map<string, string[]>();
   for (const path of [...files.keys()].sort()) {
     const [section, ...names] = path.slice(0, -'.json'.length).split('/');
+    const [history, name] = [names.slice(0, -1).join('/'), names.at(-1) ?? ''];
+    const inHistory = section === 'revisions' && isHistoryId(history);
     if (section === 'releases' && names.length === 1 && !nameFault(names[0], DNS_LABEL)) {
       const release = read(path, releaseFile);
       if (release) releases.set(names[0], { ...release, objects: new Map(Object.entries(release.objects)) });
-    } else if (section === 'revisions' && names.length === 3 && names.every((name) => !nameFault(name, DNS_SUBDOMAIN))) {
+    } else if (inHistory && name === ROLLBACK_NAME) {
+      const rollback = read(path, rollbackFile);
+      if (rollback) rollbacks.set(history, rollback);
+    } else if (inHistory && name.endsWith(FORGOTTEN_SUFFIX)) {
+      append(forgotten, history, name.slice(0, -FORGOTTEN_SUFFIX.length));
+    } else if (inHistory && !nameFault(name, DNS_LABEL)) {
       const entry = read(path, revisionFile);
-      if (entry && revisionHash(entry) !== names[2]) corrupt(path, 'the content does not match the hash in its name');
-      else if (entry) append(revisions, `${names[0]}/${names[1]}`, { ...entry, hash: names[2] });
+      if (entry && !matches(entry, history, name)) corrupt(path, 'the content does not match the hash in its name');
+      else if (entry) append(revisions, history, { ...entry, hash: name });
     } else if (path !== MAIN_FILE && path !== PLAIN_FILE) {
       problems.push({ place: `${folder}/${path}`, message: 'this file does not belong in the lock', fix: 'move it elsewhere' });
     }
@@ -92,7 +109,18 @@ export function parseLock(files: ReadonlyMap<string, string>, folder: string): L
     plainObjects: new Map(Object.entries(plain?.objects ?? {}).map(([key, entry]) => [key, entry.protected === true])),
     releases,
     revisions,
+    rollbacks,
+    forgotten,
   };
+}
+
+function matches(content: RevisionContent, history: string, hash: string): boolean {
+  try {
+    return (content.secret !== undefined) === (parseHistoryId(history).kind === 'Secret') && revisionHash(content) === hash;
+  } catch (error) {
+    if (HooklessError.is(error)) return false;
+    throw error;
+  }
 }
 
 function refuseNewer(format: unknown, place: string): void {

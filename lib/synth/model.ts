@@ -8,8 +8,10 @@ export interface Resource {
   readonly release: string;
   /** Where the user wrote it: a construct path or `file:line`. */
   readonly place: string;
-  /** Set on a ConfigMap that is to become config revisions. */
+  /** Set on a ConfigMap, Secret or ExternalSecret that is to become revisions. */
   readonly revisioned?: RevisionOptions;
+  /** The text of the SOPS file that this Secret comes from. It goes into the output unchanged. */
+  readonly sopsFile?: string;
   /** Set on an object that any release may offer; the app emits one copy, and none if the user declares their own. */
   readonly implied?: boolean;
 }
@@ -23,6 +25,10 @@ export interface RevisionOptions {
   readonly pins?: readonly string[];
   /** Also emit a mutable copy under the plain name. */
   readonly keepPlainName?: boolean;
+  /** For a Secret or an ExternalSecret: a new one makes a new revision. */
+  readonly version?: string;
+  /** For a Secret: the text of its encrypted file. */
+  readonly sopsFile?: string;
 }
 
 /**

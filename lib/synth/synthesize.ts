@@ -48,7 +48,7 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   checkRemovals(releases, removed, lock, report);
 
   const revised = applyRevisions(owned, {
-    ledger: lock.revisions,
+    lock,
     deployed: deployedObjects(lock),
     releases: new Set(releases.map(({ name }) => name)),
     records: input.revisionRecords === true,

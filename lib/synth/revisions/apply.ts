@@ -1,76 +1,97 @@
 import { append } from '../../collections';
+import { historyId, parseHistoryId } from '../../lock/history-id';
 import type { Lock, RevisionEntry } from '../../lock/lock';
-import { isFilledInCluster } from '../../manifest/catalog';
 import { logicalKey } from '../../manifest/logical-name';
 import { describe, identityOf, keyOf, type KubeObject, objectKey } from '../../manifest/object';
-import { referencesOf } from '../../manifest/references';
-import { didYouMean } from '../../problems';
+import { type Reference, referencesOf } from '../../manifest/references';
 import type { Resource } from '../model';
 import type { Deployed } from '../moves';
 import { type Renamed, referenceRewriter } from '../rename';
 import type { Report } from '../report';
-import { contentOf } from './content';
+import { checkRevisioned } from './check';
+import { declaredContent } from './content';
 import { plainCopy, revisionObject } from './objects';
 import { recordOf } from './records';
 import { retain } from './retention';
+import { commandName, heldContent, idleRollback } from './rollback';
 
 export interface RevisionContext {
-  readonly ledger: Lock['revisions'];
+  readonly lock: Lock;
   readonly deployed: ReadonlyMap<string, Deployed>;
   readonly releases: ReadonlySet<string>;
   readonly records: boolean;
 }
 
-/** Turns each revisioned ConfigMap into its retained revisions, and points every reference at the current one. */
+interface Consumer {
+  readonly object: KubeObject;
+  readonly reference: Reference;
+}
+
+/** Turns each revisioned config and Secret into its retained revisions, and points every reference at the current one. */
 export function applyRevisions(
   resources: readonly Resource[], context: RevisionContext, report: Report,
 ): { resources: Resource[]; ledger: Lock['revisions'] } {
+  const { lock } = context;
   const byKey = new Map(resources.map((resource) => [logicalKey(resource.object), resource]));
-  const consumers = consumersByConfig(resources);
+  const isInApp = (workload: string): boolean => byKey.has(workload);
+  const known = (id: string): RevisionEntry[] => (lock.revisions.get(id) ?? []).filter(({ hash }) => !lock.forgotten.get(id)?.includes(hash));
+  const consumers = consumersByHistory(resources);
   const ledger = new Map<string, RevisionEntry[]>();
   const emitted: Resource[] = [];
   const renames: Renamed[] = [];
 
-  const emit = (id: string, config: Resource, entries: RevisionEntry[], declared: boolean): string[] => {
+  /** Returns the names that pods may be using, the current one first. */
+  const emit = (id: string, source: Resource, entries: RevisionEntry[]): string[] => {
     ledger.set(id, entries);
-    const objects = entries.flatMap((entry, index) => {
-      const current = declared && index === 0;
-      const revision = revisionObject(config.object, entry, current);
-      return context.records ? [revision, recordOf(revision, config.object.metadata.name, entry, current)] : [revision];
+    const { release, place, revisioned, object: { metadata } } = source;
+    const add = (object: KubeObject | undefined, entry?: RevisionEntry): void => {
+      if (object) emitted.push({ object, release, place, ...entry?.secret?.sops === undefined ? {} : { sopsFile: entry.secret.sops } });
+    };
+    const names = entries.map((entry, index) => {
+      const current = revisioned !== undefined && index === 0;
+      const revision = revisionObject(metadata, entry, current);
+      add(revision, entry);
+      if (revision && context.records && !entry.secret) add(recordOf(revision, metadata.name, entry, current));
+      return `${metadata.name}-${entry.hash}`;
     });
-    const underPlainName = config.revisioned?.keepPlainName ? entries[0] : entries.find(({ adopted }) => adopted);
-    if (underPlainName && (declared || !byKey.has(objectKey(config.object)))) objects.push(plainCopy(config.object, underPlainName));
-    emitted.push(...objects.map((object) => ({ object, release: config.release, place: config.place })));
-    return objects.filter(({ kind }) => kind === 'ConfigMap').map(({ metadata }) => metadata.name);
+    const underPlainName = revisioned?.keepPlainName ? entries[0] : entries.find(({ adopted }) => adopted);
+    if (!underPlainName || (!revisioned && keysOf(id).some(isInApp))) return names;
+    add(plainCopy(metadata, underPlainName), underPlainName);
+    return [...names, metadata.name];
   };
 
-  for (const config of resources) {
-    if (!config.revisioned) continue;
-    const { namespace, name } = config.object.metadata;
-    const [id, key] = [`${namespace}/${name}`, objectKey(config.object)];
-    const before = context.deployed.get(key);
-    const entries = retain(context.ledger.get(id) ?? [], {
-      content: contentOf(config.object),
-      options: config.revisioned,
-      consumers: consumers.get(key) ?? [],
+  for (const source of resources) {
+    const { object, place, revisioned } = source;
+    if (!revisioned) continue;
+    const id = historyId(identityOf(object));
+    if (ledger.has(id)) {
+      report.errors.push({ place, message: `${describe(parseHistoryId(id))} has revisions from two sources`, fix: 'remove or rename one', rule: 'duplicate' });
+      continue;
+    }
+    const [users, rollback, declared] = [consumers.get(id) ?? [], lock.rollbacks.get(id), declaredContent(source)];
+    const before = context.deployed.get(objectKey(object));
+    const entries = retain(known(id), {
+      content: rollback ? heldContent({ id, place, rollback, declared, entries: known(id), requiredKeys: requiredKeys(users) }, report) : declared,
+      options: rollback ? { ...revisioned, pins: [...revisioned.pins ?? [], rollback.from] } : revisioned,
+      consumers: users.map((user) => logicalKey(user.object)),
       adopting: before !== undefined && !before.hashed,
-    }, (workload) => byKey.has(workload));
-    checkConfig(config, entries, report);
-    const all = emit(id, config, entries, true);
-    renames.push({ identity: identityOf(config.object), current: all[0], all });
+    }, isInApp);
+    checkRevisioned(source, entries, lock.forgotten.get(id) ?? [], commandName(id), report);
+    const all = emit(id, source, entries);
+    renames.push({ identity: parseHistoryId(id), current: all[0], all });
   }
+  for (const id of lock.rollbacks.keys()) if (!ledger.has(id)) report.warnings.push(idleRollback(id));
 
-  // Configs that left the source, or turned back into plain ConfigMaps, while pods may still mount them.
-  for (const [id, known] of context.ledger) {
-    if (ledger.has(id)) continue;
-    const entries = retain(known, undefined, (workload) => byKey.has(workload));
+  // What left the source, or turned back into a plain object, while pods may still mount it.
+  for (const id of [...lock.revisions.keys()].filter((candidate) => !ledger.has(candidate))) {
+    const entries = retain(known(id), undefined, isInApp);
     if (entries.length === 0) continue;
-    const [namespace, name] = id.split('/');
-    const object: KubeObject = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace } };
+    const { kind, namespace, name } = parseHistoryId(id);
     const users = entries.flatMap((entry) => entry.consumers).map((workload) => byKey.get(workload)?.release);
-    const release = [byKey.get(objectKey(object))?.release, context.deployed.get(objectKey(object))?.release, ...users]
+    const release = [...keysOf(id).flatMap((key) => [byKey.get(key)?.release, context.deployed.get(key)?.release]), ...users]
       .find((candidate) => candidate !== undefined && context.releases.has(candidate)) as string;
-    emit(id, { object, release, place: `${release} (retained revisions of ${id})` }, entries, false);
+    const place = `${release} (retained revisions of ${namespace}/${name})`;
+    emit(id, { object: { apiVersion: 'v1', kind, metadata: { name, namespace } }, release, place }, entries);
   }
 
   const rewrite = referenceRewriter(renames);
@@ -78,31 +99,22 @@ export function applyRevisions(
   return { resources: [...others, ...emitted], ledger };
 }
 
-function consumersByConfig(resources: readonly Resource[]): Map<string, string[]> {
-  const consumers = new Map<string, string[]>();
+/** The logical keys that a history's objects can have. */
+function keysOf(id: string): string[] {
+  const identity = parseHistoryId(id);
+  return [keyOf(identity), ...identity.kind === 'Secret' ? [keyOf({ ...identity, group: 'external-secrets.io', kind: 'ExternalSecret' })] : []];
+}
+
+function consumersByHistory(resources: readonly Resource[]): Map<string, Consumer[]> {
+  const consumers = new Map<string, Consumer[]>();
   for (const { object } of resources) {
     for (const reference of referencesOf(object)) {
-      if (reference.kind === 'ConfigMap' && reference.need !== 'named') append(consumers, keyOf(reference), logicalKey(object));
+      if (['ConfigMap', 'Secret'].includes(reference.kind) && reference.need !== 'named') append(consumers, historyId(reference), { object, reference });
     }
   }
   return consumers;
 }
 
-function checkConfig({ object, place, revisioned }: Resource, entries: readonly RevisionEntry[], { errors }: Report): void {
-  const { length } = object.metadata.name;
-  if (length > 63) {
-    const message = `${describe(object)}: the name has ${length} characters, and as a label on its revisions the limit is 63`;
-    errors.push({ place, message, fix: `shorten it by ${length - 63}`, rule: 'invalid-name' });
-  }
-  if (isFilledInCluster(object)) {
-    errors.push({ place, message: `${describe(object)} is filled in the cluster, but revisions are immutable`, fix: 'use a plain ConfigMap' });
-  }
-  const hashes = entries.map(({ hash }) => hash);
-  for (const pin of revisioned?.pins?.filter((hash) => !hashes.includes(hash)) ?? []) {
-    errors.push({
-      place,
-      message: `${describe(object)} pins the revision "${pin}", which the lock does not have`,
-      fix: `${didYouMean(pin, hashes)}pin one of ${hashes.join(', ')}, or restore the revision's file from git history`,
-    });
-  }
+function requiredKeys(consumers: readonly Consumer[]): Map<string, string> {
+  return new Map(consumers.flatMap(({ object, reference: { need, keys } }) => (need === 'required' ? keys.map((key) => [key, describe(object)] as const) : [])));
 }

@@ -1,12 +1,12 @@
 import { sortedUnique } from '../../collections';
-import type { ConfigContent, RevisionEntry } from '../../lock/lock';
+import type { RevisionContent, RevisionEntry } from '../../lock/lock';
 import { compareText } from '../../manifest/kinds';
 import type { RevisionOptions } from '../model';
 import { revisionHash } from './content';
 
 /** What the source says of a config. */
 export interface ConfigState {
-  readonly content: ConfigContent;
+  readonly content: RevisionContent;
   readonly options: RevisionOptions;
   /** Logical keys of the workloads that use it now. */
   readonly consumers: readonly string[];
@@ -49,6 +49,6 @@ function promote(entries: readonly RevisionEntry[], { content, consumers, adopti
   const others = entries.filter((entry) => entry !== known);
   const highest = others.reduce((most, { seq }) => Math.max(most, seq), 0);
   // Consumers from an earlier turn as current must go: those workloads have since moved on to another revision, which they would mask.
-  const base = known && known.seq > highest ? known : { ...content, hash, seq: highest + 1, consumers: [], adopted: known?.adopted };
-  return [{ ...base, consumers: sortedUnique([...base.consumers, ...consumers]), adopted: base.adopted || adopting }, ...others];
+  const base = known && known.seq > highest ? known : { hash, seq: highest + 1, consumers: [], adopted: known?.adopted };
+  return [{ ...base, ...content, consumers: sortedUnique([...base.consumers, ...consumers]), adopted: base.adopted || adopting }, ...others];
 }

@@ -1,0 +1,46 @@
+import { HooklessError } from '../problems';
+import { field, fieldsAt, isFields, isKind, type KubeObject, listAt, stringAt } from './object';
+import { readManifests } from './read-manifests';
+
+const ENCRYPT = 'encrypt it with: sops encrypt --in-place --encrypted-regex \'^(data|stringData)$\' FILE';
+const KEY_FIELDS = { age: 'recipient', pgp: 'fp', kms: 'arn', gcp_kms: 'resource_id', azure_kv: 'name', hc_vault: 'key_name' };
+
+const isCiphertext = (value: unknown): boolean => typeof value === 'string' && value.startsWith('ENC[');
+
+/** Whether Flux must decrypt the object before it applies it. */
+export function isEncrypted(object: KubeObject): boolean {
+  return stringAt(object, 'sops', 'mac') !== undefined;
+}
+
+/** The one Secret in a SOPS file. No message quotes the file: if it is refused, it may well be in the clear. */
+export function readSopsSecret(text: string, place: string): KubeObject {
+  const refuse = (message: string, fix = ENCRYPT): never => {
+    throw new HooklessError({ place, message, fix });
+  };
+  let objects: KubeObject[];
+  try {
+    objects = readManifests(text, place).map(({ object }) => object);
+  } catch (error) {
+    if (!HooklessError.is(error)) throw error;
+    throw new HooklessError({ place: error.problems[0].place, message: 'this is not a Kubernetes Secret in YAML or JSON', fix: `write the Secret as a manifest, and ${ENCRYPT}` });
+  }
+  if (objects.length !== 1) refuse(`the file holds ${objects.length} objects`, 'give each Secret a file of its own');
+  const [secret] = objects;
+  if ([secret.apiVersion, secret.kind].some(isCiphertext) || JSON.stringify(secret.metadata).includes('"ENC[')) {
+    refuse('its apiVersion, kind or metadata is encrypted, and Flux must read those', `decrypt it, and ${ENCRYPT}`);
+  }
+  if (!isKind(secret, 'Secret')) refuse(`the file holds a ${secret.kind}`, 'give a file that holds a Secret');
+  if (!isEncrypted(secret)) refuse('the file is not encrypted, and the output is committed');
+  const values = ['data', 'stringData'].flatMap((section) => Object.entries(fieldsAt(secret, section)));
+  // SOPS leaves an empty value as it is.
+  const clear = values.filter(([, value]) => value !== '' && value !== null && !isCiphertext(value)).map(([key]) => key);
+  if (clear.length > 0) refuse(`${clear.join(', ')} ${clear.length > 1 ? 'are' : 'is'} not encrypted, and the output is committed`, `decrypt it, and ${ENCRYPT}`);
+  if (values.length === 0) refuse('the Secret has no data', 'add its values with: sops edit FILE');
+  return secret;
+}
+
+/** The keys that can decrypt an object. */
+export function recipientsOf(object: KubeObject): string[] {
+  const groups = [field(object, 'sops'), ...listAt(object, 'sops', 'key_groups')].filter(isFields);
+  return groups.flatMap((group) => Object.entries(KEY_FIELDS).flatMap(([type, id]) => listAt(group, type).flatMap((key) => stringAt(key, id) ?? [])));
+}
