@@ -1,5 +1,5 @@
 import { canonicalJson } from '../manifest/hash';
-import type { Lock, RevisionEntry } from './lock';
+import type { Lock, RevisionEntry, Rollback } from './lock';
 
 export const LOCK_FORMAT = 1;
 
@@ -9,6 +9,7 @@ export const PLAIN_FILE = 'plain-charts.json';
 
 export const ROLLBACK_NAME = '_rollback';
 export const FORGOTTEN_SUFFIX = '.forgotten';
+export const FORGOTTEN_TEXT = '{}\n';
 
 export function revisionPath(history: string, name: string): string {
   return `revisions/${history}/${name}.json`;
@@ -37,11 +38,15 @@ export function lockToFiles(lock: Lock): Map<string, string> {
   for (const [config, entries] of lock.revisions) {
     for (const entry of entries) files.set(revisionPath(config, entry.hash), revisionFile(entry));
   }
-  for (const [config, { to, from }] of lock.rollbacks) files.set(revisionPath(config, ROLLBACK_NAME), pretty({ to, from }));
+  for (const [config, rollback] of lock.rollbacks) files.set(revisionPath(config, ROLLBACK_NAME), rollbackText(rollback));
   for (const [config, hashes] of lock.forgotten) {
-    for (const hash of hashes) files.set(revisionPath(config, `${hash}${FORGOTTEN_SUFFIX}`), pretty({}));
+    for (const hash of hashes) files.set(revisionPath(config, `${hash}${FORGOTTEN_SUFFIX}`), FORGOTTEN_TEXT);
   }
   return files;
+}
+
+export function rollbackText({ to, from }: Rollback): string {
+  return pretty({ to, from });
 }
 
 function pretty(value: object): string {

@@ -47,6 +47,9 @@ export const HELM = {
   resourcePolicy: 'helm.sh/resource-policy',
 } as const;
 
+/** Where client-side apply keeps a copy of the whole object. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 export function annotation(object: KubeObject, key: string): string | undefined {
   return stringAt(object.metadata.annotations, key);
 }

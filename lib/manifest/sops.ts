@@ -1,6 +1,7 @@
 import { HooklessError } from '../problems';
+import { annotation, LAST_APPLIED } from './annotations';
 import { field, fieldsAt, isFields, isKind, type KubeObject, listAt, stringAt } from './object';
-import { readManifests } from './read-manifests';
+import { readManifests } from './read/manifests';
 
 const ENCRYPT = 'encrypt it with: sops encrypt --in-place --encrypted-regex \'^(data|stringData)$\' FILE';
 const KEY_FIELDS = { age: 'recipient', pgp: 'fp', kms: 'arn', gcp_kms: 'resource_id', azure_kv: 'name', hc_vault: 'key_name' };
@@ -35,6 +36,9 @@ export function readSopsSecret(text: string, place: string): KubeObject {
   // SOPS leaves an empty value as it is.
   const clear = values.filter(([, value]) => value !== '' && value !== null && !isCiphertext(value)).map(([key]) => key);
   if (clear.length > 0) refuse(`${clear.join(', ')} ${clear.length > 1 ? 'are' : 'is'} not encrypted, and the output is committed`, `decrypt it, and ${ENCRYPT}`);
+  if (/^\{.*"(?:data|stringData)"/s.test(annotation(secret, LAST_APPLIED) ?? '')) {
+    refuse(`its annotation ${LAST_APPLIED} repeats the values in the clear`, 'remove the annotation with: sops edit FILE');
+  }
   if (values.length === 0) refuse('the Secret has no data', 'add its values with: sops edit FILE');
   return secret;
 }

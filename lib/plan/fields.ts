@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
-import { ARGO, REVISION_LABEL } from '../manifest/annotations';
+import { ARGO, LAST_APPLIED, REVISION_LABEL } from '../manifest/annotations';
 import { fieldsAt, isFields, isKind, type KubeObject, stringAt } from '../manifest/object';
 import type { FieldChange } from './model';
 
@@ -8,7 +8,6 @@ const MAX_VALUE = 120;
 /** Diffing costs lines times edits, so past this many edits the text counts as rewritten. */
 const MAX_EDITS = 1000;
 const HIDDEN = '(hidden)';
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** What differs between two versions of an object, leaving out what synth derives. A Secret's values never appear. */
 export function changedFields(before: KubeObject, after: KubeObject): FieldChange[] {

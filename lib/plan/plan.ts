@@ -19,10 +19,7 @@ export interface Version {
 export interface PlanOptions {
   /** Look at this cluster only. */
   readonly cluster?: string;
-  /**
-   * The Job files that the deployed branch has ever held, as `cluster/namespace/name`.
-   * It is called once, with the paths of the Jobs that are about to run.
-   */
+  /** Which of these Job files the deployed branch has ever held. It is called once, with those of the Jobs that are about to run. */
   pastJobs?(files: readonly string[]): ReadonlySet<string>;
 }
 
@@ -45,8 +42,8 @@ export function makePlan(from: Version, to: Version, options: PlanOptions = {}):
 
   const clusters: ClusterPlan[] = [];
   const dangers: Danger[] = [];
-  for (const { name, sides, steps } of compared.filter((cluster) => cluster.steps.length > 0)) {
-    const hasRun = (job: string, namespace: string): boolean => pastJobs?.has(`${name}/${namespace}/${job}`) ?? false;
+  for (const { name, folder, sides, steps } of compared.filter((cluster) => cluster.steps.length > 0)) {
+    const hasRun = (file: string): boolean => pastJobs?.has(`${folder}${file}`) ?? false;
     dangers.push(...findDangers({ ...sides, steps, hasRun }, name || undefined));
     const changes = steps.map(({ change }) => change);
     clusters.push({ ...(name ? { cluster: name } : {}), changes, requires: newRequirements(steps, sides) });

@@ -119,7 +119,7 @@ describe('old Jobs', () => {
   });
 
   test('one that the branch has held before', () => {
-    const plan = planOf([job('migrate', 'b')], [job('migrate', 'a', { container: { args: ['up'] } })], { pastJobs: () => new Set(['/shop/migrate-a']) });
+    const plan = planOf([job('migrate', 'b')], [job('migrate', 'a', { container: { args: ['up'] } })], { pastJobs: () => new Set(['releases/shop/wave-99/job-migrate-a.yaml']) });
     expect(idsOf(plan)).toEqual(['old-job:Job/shop/migrate']);
   });
 });

@@ -5,8 +5,8 @@ import type { DangerKind } from '../model';
 
 export interface DangerContext extends Sides {
   readonly steps: readonly Step[];
-  /** Whether the deployed branch has held a Job of this name before. */
-  hasRun(name: string, namespace: string): boolean;
+  /** Whether the deployed branch has held the Job in this file before. */
+  hasRun(file: string): boolean;
 }
 
 export interface FoundDanger {

@@ -9,7 +9,7 @@ export function* oldJobs(context: DangerContext): Iterable<FoundDanger> {
   for (const { change, before, after } of context.steps) {
     if (!change.runs || !after) continue;
     const renamed = before?.key !== after.key;
-    const evidence = (renamed && context.hasRun(change.name, change.namespace) ? 'this very Job has run before' : undefined)
+    const evidence = (renamed && context.hasRun(after.file) ? 'this very Job has run before' : undefined)
       ?? earlierConfig(after, context)
       ?? (before && earlierImage(before, after));
     if (!evidence) continue;

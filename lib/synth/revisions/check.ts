@@ -17,7 +17,7 @@ export function checkRevisioned(resource: Resource, entries: readonly RevisionEn
 
   const hashes = entries.map(({ hash }) => hash);
   if (forgotten.includes(hashes[0])) {
-    refuse(` has the content of ${hashes[0]} again, which was forgotten`, `take that content out of the source; to allow it, delete ${hashes[0]}.forgotten.json from the lock`);
+    refuse(`: revision ${hashes[0]} cannot be both forgotten and current`, `take that content out of the source; to allow it again, delete ${hashes[0]}.forgotten.json from the lock`);
   }
   for (const pin of revisioned?.pins?.filter((hash) => !hashes.includes(hash)) ?? []) {
     if (forgotten.includes(pin)) refuse(` pins the revision "${pin}", which was forgotten`, 'remove the pin');

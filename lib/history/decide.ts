@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { FORGOTTEN_SUFFIX, FORGOTTEN_TEXT, revisionPath, ROLLBACK_NAME, rollbackText } from '../lock/format';
+import type { RevisionEntry } from '../lock/lock';
+import { HooklessError } from '../problems';
+import { describeHistory, entryNamed, type History, previousEntry } from './history';
+
+/** What a decision does to the lock: each file's new text, or `undefined` to delete it. */
+export type Edits = ReadonlyMap<string, string | undefined>;
+
+const fileOf = ({ folder, id }: History, name: string): string => join(folder, revisionPath(id, name));
+
+export function rollBack(history: History, revision: string | undefined): { edits: Edits; from: RevisionEntry; to: RevisionEntry } {
+  const { entries: [current], rollback } = history;
+  const place = describeHistory(history);
+  // Under a rollback the previous revision is the bad one, so there is no safe default.
+  if (rollback && revision === undefined) {
+    throw new HooklessError({ place, message: `it is already rolled back to ${rollback.to}`, fix: 'name another revision to go to, or pass --lift' });
+  }
+  const to = revision === undefined ? previousEntry(history) : entryNamed(history, revision);
+  if (to.hash === rollback?.from) {
+    throw new HooklessError({ place, message: `${to.hash} is the revision that it was rolled back from`, fix: 'pass --lift to follow the source again' });
+  }
+  if (to.hash === (rollback?.to ?? current.hash)) {
+    throw new HooklessError({ place, message: `${to.hash} is the current revision`, fix: 'name an earlier one; "hookless revisions list" shows them' });
+  }
+  return { to, from: current, edits: new Map([[fileOf(history, ROLLBACK_NAME), rollbackText({ to: to.hash, from: rollback?.from ?? current.hash })]]) };
+}
+
+export function lift(history: History): Edits {
+  if (history.rollback) return new Map([[fileOf(history, ROLLBACK_NAME), undefined]]);
+  throw new HooklessError({ place: describeHistory(history), message: 'it is not rolled back', fix: 'there is nothing to lift; it follows the source already' });
+}
+
+/** A marker takes the revision's place, or a synth against the deployed branch would bring it back. */
+export function forget(history: History, { hash }: RevisionEntry): Edits {
+  if (history.rollback?.to === hash) {
+    throw new HooklessError({ place: describeHistory(history), message: `it is rolled back to ${hash}`, fix: 'lift the rollback first' });
+  }
+  return new Map([[fileOf(history, `${hash}${FORGOTTEN_SUFFIX}`), FORGOTTEN_TEXT], [fileOf(history, hash), undefined]]);
+}
