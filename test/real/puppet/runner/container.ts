@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -42,6 +42,7 @@ export class Container {
   readonly exited: Promise<Result>;
   log = '';
   result?: Result;
+  private readonly sandbox: ChildProcess;
   private readonly pid: Promise<number | undefined>;
 
   constructor(private readonly settings: ContainerSettings) {
@@ -59,22 +60,25 @@ export class Container {
       '--chdir', settings.workingDir, '--info-fd', '3',
       ...this.asUser(settings.command),
     ], { stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
+    this.sandbox = child;
     this.pid = text(child.stdio[3] as Readable).then((info) => info ? JSON.parse(info)['child-pid'] : undefined);
     this.exited = collect(child, (log) => this.log = log).then((result) => this.result = result);
   }
 
   /** Like `kubectl exec`. */
   async exec(command: string[], input = ''): Promise<Result> {
-    const enter = [`--target=${await this.pid}`, '--mount', '--uts', '--ipc', '--net', '--pid', '--root', '--wd'];
+    const pid = await this.livePid();
+    if (!pid) return { code: 126, log: 'the container is not running' };
+    const enter = [`--target=${pid}`, '--mount', '--uts', '--ipc', '--net', '--pid', '--root', '--wd'];
     const child = spawn('nsenter', [...enter, ...this.asUser(command)]);
     child.stdin.on('error', () => {}).end(input);
     return collect(child);
   }
 
   async signal(signal: NodeJS.Signals) {
-    const pid = await this.pid;
+    const pid = await this.livePid();
     try {
-      if (pid && !this.result) process.kill(pid, signal);
+      if (pid) process.kill(pid, signal);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }
@@ -84,6 +88,17 @@ export class Container {
   /** Asks the container to end, as the kubelet does first. */
   terminate() {
     return this.signal(this.settings.image.stopSignal);
+  }
+
+  /** The id of the container's first process, for as long as it is our bubblewrap's child: an ended process's id can be reused. */
+  private async livePid() {
+    const pid = await this.pid;
+    if (!pid || this.sandbox.exitCode !== null || this.sandbox.signalCode !== null) return undefined;
+    try {
+      return readFileSync(`/proc/${pid}/status`, 'utf8').includes(`\nPPid:\t${this.sandbox.pid}\n`) ? pid : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   private asUser(command: string[]) {

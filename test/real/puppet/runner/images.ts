@@ -239,7 +239,7 @@ function openToGroupZero(layout: Layout, ...paths: string[]) {
 }
 
 function postgresPrograms() {
-  return dirname(tool('initdb'));
+  return dirname(realpathSync(tool('initdb')));
 }
 
 function gem(name: string) {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Mount } from './container';
+import { inside } from './inside';
 
 // What Debian's programs in /usr need from /etc. The rest of this machine's /etc stays out of sight.
 const SHARED = ['/usr', ...['alternatives', 'java-17-openjdk', 'ld.so.cache', 'os-release', 'protocols', 'services', 'ssl'].map((name) => `/etc/${name}`)];
@@ -11,6 +12,7 @@ export class Layout {
   readonly mounts: Mount[];
 
   constructor(readonly root: string) {
+    mkdirSync(root, { recursive: true });
     this.mounts = [...SHARED.map((path) => [path, path]), [join(root, 'usr/local'), '/usr/local']]
       .map(([source, target]) => ({ source, target, readOnly: true }));
     this.folders('/usr/local/bin', '/opt', '/run', '/tmp', '/var/tmp', '/var/log');
@@ -23,12 +25,12 @@ export class Layout {
   }
 
   folders(...paths: string[]) {
-    for (const path of paths) mkdirSync(join(this.root, path), { recursive: true });
+    for (const path of paths) mkdirSync(inside(this.root, path), { recursive: true });
   }
 
   write(path: string, content: string, mode = 0o644) {
     this.folders(dirname(path));
-    writeFileSync(join(this.root, path), content, { mode });
+    writeFileSync(inside(this.root, path), content, { mode });
   }
 
   link(path: string, target: string) {
@@ -39,12 +41,12 @@ export class Layout {
   /** Copies from this machine, following links. */
   copy(path: string, source: string) {
     this.folders(dirname(path));
-    execFileSync('cp', ['-rLT', source, join(this.root, path)]);
+    execFileSync('cp', ['-rLT', '--remove-destination', source, inside(this.root, path)]);
   }
 
   /** Runs a program on the tree; arguments that start with a slash are paths in it. */
   run(program: string, ...args: string[]) {
-    execFileSync(program, args.map((arg) => arg.startsWith('/') ? join(this.root, arg) : arg));
+    execFileSync(program, args.map((arg) => arg.startsWith('/') ? inside(this.root, arg) : arg));
   }
 
   /** Shows an edited copy of a file in /usr. */

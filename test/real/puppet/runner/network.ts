@@ -1,5 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readlinkSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import { tool } from '../../support/tools';
@@ -11,7 +12,7 @@ const GATEWAY = '10.244.0.1';
 export interface Host {
   readonly ip: string;
   /** The path to give `nsenter --net`. */
-  readonly namespace: string;
+  namespace(): string;
   remove(): void;
 }
 
@@ -45,7 +46,7 @@ export class Network {
     const address = `10.244.0.${number}`;
     ip(this.broker, [`link add host${number} type veth peer name eth0 netns ${holder.pid}`, `link set host${number} master bridge0 up`]);
     ip(holder, ['link set lo up', `address add ${address}/16 dev eth0`, 'link set eth0 up', `route add default via ${GATEWAY}`]);
-    return { ip: address, namespace: namespaceOf(holder), remove: () => void holder.kill() };
+    return { ip: address, namespace: () => namespaceOf(holder), remove: () => void holder.kill() };
   }
 
   /** An address that every host can reach, for this process to listen on. */
@@ -104,8 +105,12 @@ export class Network {
   }
 }
 
+/** Never the machine's own namespace, nor that of a process which took over an ended holder's id. */
 function namespaceOf(holder: ChildProcess) {
-  return `/proc/${holder.pid}/ns/net`;
+  const path = `/proc/${holder.pid}/ns/net`;
+  const ended = holder.exitCode !== null || holder.signalCode !== null;
+  if (ended || readlinkSync(path) === readlinkSync('/proc/self/ns/net')) throw new Error('this private network no longer exists');
+  return path;
 }
 
 function ip(holder: ChildProcess, commands: string[]) {

@@ -5,6 +5,7 @@ import type { LiveObject } from '../../support/api';
 import { waitFor } from '../../support/processes';
 import { Container, type Mount, type Result } from './container';
 import { environmentOf, expand, filesOf } from './inputs';
+import { inside } from './inside';
 import type { Namespace } from './namespace';
 import type { Host } from './network';
 import { API_ADDRESS } from './site';
@@ -99,7 +100,7 @@ export class Pod {
       image,
       root: join(this.dir, `root-${++this.launches}`),
       readOnlyRoot: security.readOnlyRootFilesystem ?? false,
-      networkNamespace: this.host.namespace,
+      networkNamespace: this.host.namespace(),
       hostname,
       uid,
       gid: security.runAsGroup ?? (uid === image.user.uid ? image.user.gid : 0),
@@ -126,7 +127,7 @@ export class Pod {
       .filter(({ target }) => `${path}/`.startsWith(`${target}/`))
       .sort((a, b) => b.target.length - a.target.length);
     if (!mount) throw new Error(`${path} is on no volume of ${container}`);
-    return join(mount.source, path.slice(mount.target.length));
+    return inside(mount.source, path.slice(mount.target.length));
   }
 
   read(container: string, path: string) {

@@ -4,6 +4,7 @@ import {
   symlinkSync, writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { inside } from './inside';
 
 export interface ProjectedFile {
   readonly path: string;
@@ -54,7 +55,7 @@ export function project(dir: string, files: ProjectedFile[], fsGroup: number | u
 
 /** The path to bind for a mount. A `subPath` that is missing becomes a folder of root's with the volume's mode. */
 export function mountSource(dir: string, subPath: string | undefined) {
-  const path = join(dir, subPath ?? '');
+  const path = inside(dir, subPath ?? '');
   if (!existsSync(path)) {
     mkdirSync(path, { recursive: true });
     chmodSync(path, statSync(dir).mode & 0o7777);
