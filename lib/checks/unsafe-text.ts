@@ -1,7 +1,10 @@
-import { describe, field, formatPath } from '../manifest/object';
+import { describe, field, fieldsAt, formatPath } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
 import { UNSAFE_CHARACTER } from '../manifest/write-yaml';
-import type { Rule } from './rule';
+import type { Finding, Rule, Subject } from './rule';
+
+/** YAML allows a key 1024 characters, quotes and escapes included. */
+const LONGEST_KEY = 1000;
 
 function isUnsafe(value: unknown): boolean {
   return typeof value === 'string' ? UNSAFE_CHARACTER.test(value) : typeof value === 'number' && !Number.isFinite(value);
@@ -9,9 +12,11 @@ function isUnsafe(value: unknown): boolean {
 
 export const unsafeText: Rule = {
   id: 'unsafe-text',
-  summary: 'A character that kubectl, kustomize or Flux would change or reject, or a number that JSON cannot hold.',
+  summary: 'Text that kubectl, kustomize or Flux would change or reject, or a number that JSON cannot hold.',
   * check({ subjects }) {
     for (const subject of subjects) {
+      yield* unsafeKeys(subject);
+      yield* unsafeAnnotations(subject);
       for (const path of findScalars(subject.object, isUnsafe)) {
         const value = field(subject.object, ...path);
         const character = UNSAFE_CHARACTER.exec(`${path.at(-1)} ${value}`)?.[0];
@@ -28,3 +33,23 @@ export const unsafeText: Rule = {
     }
   },
 };
+
+function* unsafeKeys<S extends Subject>(subject: S): Iterable<Finding<S>> {
+  const isLost = (key: unknown): boolean => key === '<<' || (typeof key === 'string' && key.length > 100 && JSON.stringify(key).length > LONGEST_KEY);
+  for (const path of findScalars(subject.object, (key, isKey) => isKey && isLost(key))) {
+    const fault = path.at(-1) === '<<' ? 'the key "<<", which kustomize takes for a merge' : `a key of over ${LONGEST_KEY} characters, which kustomize cannot read`;
+    yield { subject, path, message: `${describe(subject.object)}: ${formatPath(path.slice(0, -1))} has ${fault}`, fix: 'use another key' };
+  }
+}
+
+function* unsafeAnnotations<S extends Subject>(subject: S): Iterable<Finding<S>> {
+  for (const [key, text] of Object.entries(fieldsAt(subject.object.metadata, 'annotations'))) {
+    if (typeof text !== 'string' || !text.startsWith('\t') || !text.includes('\n')) continue;
+    yield {
+      subject,
+      path: ['metadata', 'annotations', key],
+      message: `${describe(subject.object)}: the annotation ${key} has several lines and starts with a tab, which kustomize cannot build`,
+      fix: 'remove the tab',
+    };
+  }
+}

@@ -1,18 +1,18 @@
 import type { FieldPath } from './object';
 
 /** The paths of the keys and scalar values that pass a test. */
-export function findScalars(root: unknown, test: (value: unknown) => boolean): FieldPath[] {
+export function findScalars(root: unknown, test: (value: unknown, isKey: boolean) => boolean): FieldPath[] {
   const found: FieldPath[] = [];
   const path: (string | number)[] = [];
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || value === null) {
-      if (test(value)) found.push([...path]);
+      if (test(value, false)) found.push([...path]);
       return;
     }
     const isList = Array.isArray(value);
     for (const key of Object.keys(value)) {
       path.push(isList ? Number(key) : key);
-      if (!isList && test(key)) found.push([...path]);
+      if (!isList && test(key, true)) found.push([...path]);
       else visit((value as Record<string, unknown>)[key]);
       path.pop();
     }

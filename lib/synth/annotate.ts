@@ -8,6 +8,8 @@ import { ARGO_KEEP, isProtected } from './protection';
 
 /** Client-side apply copies an object into an annotation, and annotations may total 256 KiB. */
 const LARGE_OBJECT = 200 * 1024;
+/** In an object's JSON: a variable, an escaped dollar, or text that starts with a tab, which Flux writes as YAML that it cannot read. */
+const HARMED_BY_SUBSTITUTION = /\$[{$]|"\\t/;
 const RELOADER = 'secret.reloader.stakater.com/reload';
 const RELOADABLE = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
@@ -34,7 +36,7 @@ export function annotate(object: KubeObject, { wave, protect, reloader, foreignC
   if (options.length > 0) changes[ARGO.options] = mergedList(object, ARGO.options, options);
   if (keep) changes[FLUX.prune] = 'disabled';
   if (filled) changes[FLUX.ssa] = annotation(object, FLUX.ssa) ?? 'Merge';
-  if (json.includes('${') || json.includes('$$')) changes[FLUX.substitute] = annotation(object, FLUX.substitute) ?? 'disabled';
+  if (HARMED_BY_SUBSTITUTION.test(json)) changes[FLUX.substitute] = annotation(object, FLUX.substitute) ?? 'disabled';
   // These cannot be updated in place, and a refused update would block the whole wave.
   if (isKind(object, 'Pod') || (isJob(object) && annotation(object, HOOKLESS.fixedName) === 'true')) {
     changes[FLUX.force] = annotation(object, FLUX.force) ?? 'enabled';

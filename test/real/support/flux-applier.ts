@@ -1,23 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseAllDocuments } from 'yaml';
 import { describe, type KubeObject } from '../../../lib/manifest/object';
 import { ignoring, type LiveObject, ref } from './api';
+import { fluxBuild, kustomizeBuild } from './build';
 import type { Cluster } from './cluster';
 import { ControlLoop } from './control-loop';
 import type { Commit, Engine } from './flux';
 import { applyAll, entryOf, type InventoryEntry, prune } from './flux-apply';
 import { conditionOf, healthOf } from './flux-health';
-import { run } from './processes';
-import { tool } from './tools';
 
 const FINALIZER = 'hookless.dev/test-applier';
 
 // A Kustomization with any other field fails: ignoring one would prove nothing about it.
 const KNOWN_FIELDS = new Set([
-  'deletionPolicy', 'dependsOn', 'force', 'healthCheckExprs', 'healthChecks', 'interval', 'path', 'prune', 'retryInterval', 'sourceRef',
-  'suspend', 'timeout', 'wait',
+  'deletionPolicy', 'dependsOn', 'force', 'healthCheckExprs', 'healthChecks', 'interval', 'path', 'postBuild', 'prune',
+  'retryInterval', 'sourceRef', 'suspend', 'timeout', 'wait',
 ]);
 
 /**
@@ -95,7 +93,7 @@ export class Applier implements Engine {
     if (unknown.length > 0 || spec.force) throw new Error(`the applier does not model spec.${unknown[0] ?? 'force'}`);
     await this.cluster.api.get(ref(spec.sourceRef.kind, spec.sourceRef.namespace ?? kustomization.metadata.namespace, spec.sourceRef.name));
 
-    const objects = await this.build(commit, posix.normalize(spec.path ?? '.'));
+    const objects = await (spec.postBuild ? fluxBuild(commit.dir, kustomization) : this.build(commit, posix.normalize(spec.path ?? '.')));
     const applied = await applyAll(this.cluster, kustomization, objects);
     const entries = objects.map(entryOf);
     const kept = new Set(entries.map(({ id }) => id));
@@ -150,14 +148,4 @@ export function isReadyAt(kustomization: LiveObject, { revision }: Commit): bool
   const { metadata, status } = kustomization;
   return conditionOf(kustomization, 'Ready')?.status === 'True'
     && status.observedGeneration === metadata.generation && status.lastAppliedRevision === revision;
-}
-
-/** The objects that real kustomize makes of a folder. */
-export async function kustomizeBuild(folder: string): Promise<KubeObject[]> {
-  return parseObjects(await run(tool('kustomize'), ['build', folder]));
-}
-
-/** Objects from the YAML that a Go program wrote. */
-export function parseObjects(text: string): KubeObject[] {
-  return parseAllDocuments(text).map((document) => document.toJS()).filter(Boolean);
 }
