@@ -2,14 +2,18 @@ import { Argument, type Command } from 'commander';
 import { CHARTS } from '../charts';
 import type { ChartDefinition, MappedValues } from '../charts/chart';
 import type { ReleaseProps } from '../constructs/release';
+import { ReleaseReader } from '../import/sources/release-reader';
+import { subchartValues } from '../import/sources/subchart';
 import { DNS_LABEL, nameFault } from '../manifest/names';
 import { type Problem, throwIfAny } from '../problems';
-import { type Extract, loadValues, type ValuesSources } from '../values/load-values';
+import { loadValues, type ValuesSources } from '../values/load-values';
 import { type Io, printWarnings } from './io';
 
 /** What `addValuesFlags` declares. */
 export interface ValuesFlags extends ValuesSources {
-  readonly namespace: string;
+  /** The one in force is in the props that `mapValues` returns. */
+  readonly namespace?: string;
+  readonly subchart?: string;
   readonly createNamespace: boolean;
   readonly strict?: boolean;
 }
@@ -20,8 +24,9 @@ export function addValuesFlags(command: Command): Command {
   return command
     .argument('<name>', 'the release\'s name')
     .addArgument(new Argument('<chart>', 'the chart that the values are for').choices(Object.keys(CHARTS)))
-    .option('-n, --namespace <namespace>', 'the release\'s namespace', 'default')
-    .option('-f, --values <file>', 'a values file, or - for stdin; later files win', collect)
+    .option('-n, --namespace <namespace>', 'the release\'s namespace (default: that of a HelmRelease or Application in -f, or "default")')
+    .option('-f, --values <file>', 'values, a Flux HelmRelease or an Argo CD Application; - is stdin; later files win', collect)
+    .option('--subchart <key>', 'the values are a wrapper chart\'s, with this chart\'s below this key')
     .option('--set <key=value>', 'set values, separated by commas', collect)
     .option('--set-string <key=value>', 'the same, but each value is text', collect)
     .option('--set-file <key=file>', 'set values to the text of files', collect)
@@ -33,15 +38,23 @@ export function addValuesFlags(command: Command): Command {
 
 /** Reads the values that the flags name, and turns them into the props of the chart's construct. */
 export function mapValues(
-  name: string, chartName: string, flags: ValuesFlags, io: Io, extract?: Extract,
+  name: string, chartName: string, flags: ValuesFlags, io: Io,
 ): MappedValues<ReleaseProps> & { readonly chart: ChartDefinition } {
-  throwIfAny(Object.entries({ NAME: name, '--namespace': flags.namespace }).flatMap(([place, value]) => {
+  const releases = new ReleaseReader(name, chartName, flags.namespace);
+  const values = loadValues(flags, io, releases.extract);
+  const namespace = flags.namespace ?? releases.namespace ?? 'default';
+  throwIfAny(Object.entries({ NAME: name, '--namespace': namespace }).flatMap(([place, value]) => {
     const fault = nameFault(value, DNS_LABEL);
     return fault ? [{ place, ...fault }] : [];
   }));
   const chart = CHARTS[chartName]();
-  const { props, warnings } = chart.toProps(loadValues(flags, io, extract), { releaseName: name, namespace: flags.namespace });
-  return { chart, warnings, props: flags.createNamespace ? props : { ...props, createNamespace: false } };
+  const own = flags.subchart === undefined ? values : subchartValues(values, flags.subchart);
+  const { props, warnings } = chart.toProps(own, { releaseName: name, namespace });
+  return {
+    chart,
+    warnings: [...releases.warnings, ...warnings],
+    props: flags.createNamespace ? props : { ...props, createNamespace: false },
+  };
 }
 
 /** Prints warnings, or under `--strict` throws them. Call it before writing anything. */
