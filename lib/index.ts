@@ -1,1 +1,15 @@
+export { configure, handOver, includeIdInNames, type ObjectOptions } from './constructs/configure';
+export {
+  ExternalSecret, type ExternalSecretObject, type ExternalSecretProps, type RemoteRef, type SecretStoreRef,
+} from './constructs/external-secret';
+export { GitOpsApp, type GitOpsAppProps } from './constructs/gitops-app';
+export type { Edit, KindTypes } from './constructs/kinds';
+export { Manifest, type ManifestShape } from './constructs/manifest';
+export { Release, type ReleaseProps } from './constructs/release';
+export { type FolderOptions, RevisionedConfigMap, type RevisionedConfigMapProps } from './constructs/revisioned-config-map';
+export { SecretRef } from './constructs/secret-ref';
+export type { KubeObject } from './manifest/object';
+export type { FluxKustomization } from './output/flux';
+export type { ArgoCdOptions, FluxOptions, FluxSourceRef } from './output/props';
 export { HooklessError, type Problem } from './problems';
+export type { KustomizationRef, ReleaseFluxOptions, Removal } from './synth/model';

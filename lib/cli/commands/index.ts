@@ -7,4 +7,5 @@ export interface CommandModule {
 }
 
 export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
+  synth: () => require('./synth'),
 };

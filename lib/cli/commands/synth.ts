@@ -1,0 +1,107 @@
+import { readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Command } from 'commander';
+import { displayPath, isWithin, listFiles, readIfPresent, toPosix } from '../../files';
+import { type Change, changesFor, differing } from '../../output/changes';
+import type { AppDraft } from '../../output/handoff';
+import { isGenerated, KUSTOMIZATION } from '../../output/layout';
+import { exclusively } from '../../output/mutex';
+import { applyChanges } from '../../output/write';
+import { HooklessError, type Problem } from '../../problems';
+import { Repository } from '../git';
+import { type Io, printWarnings } from '../io';
+import { type AppRun, runApp, selectCluster } from '../run-app';
+
+export interface SynthFlags {
+  readonly check?: boolean;
+  readonly base?: string;
+  readonly cluster?: string;
+}
+
+const MOST_LISTED = 50;
+
+export function register(program: Command, io: Io): void {
+  program.command('synth')
+    .description('run the app in cdk8s.yaml; if it fails, the output and the lock stay as they are')
+    .option('--check', 'write nothing, and fail if the output or the lock is stale')
+    .option('--base <ref>', 'start from the lock of the deployed git ref')
+    .option('--cluster <name>', 'only this cluster\'s app')
+    .addHelpText('after', `
+Examples:
+  hookless synth
+  hookless synth --base origin/main           drop local drafts; cure a revert or a merge conflict
+  hookless synth --check --base origin/main   in CI`)
+    .action((flags: SynthFlags) => synth(flags, io));
+}
+
+export function synth({ check, base, cluster }: SynthFlags, io: Io): void {
+  const run = runApp({ cwd: io.cwd, base }, io);
+  const drafts = selectCluster(run.drafts, cluster);
+  const changes = exclusively(drafts.map(({ lockDir }) => lockDir), () => {
+    const compared = drafts.map(changesFor);
+    printWarnings(io, [
+      ...drafts.flatMap(({ synthesis, cluster: name }) => synthesis.warnings.map((warning) => (name ? { ...warning, place: `${name}: ${warning.place}` } : warning))),
+      ...compared.flatMap(({ warnings }) => warnings),
+      ...misplacedWiring(drafts, io.cwd),
+      ...abandonedClusters(run, io.cwd),
+    ]);
+    const all = [...compared.flatMap((result) => result.changes), ...cluster === undefined ? plainChanges(run) : []];
+    if (!check) applyChanges(all);
+    return all;
+  });
+
+  if (changes.length === 0) return io.stdout('The output and the lock are up to date.\n');
+  const removed = changes.filter(({ text }) => text === undefined).length;
+  if (!check) return io.stdout(`Wrote ${count(changes.length - removed)} and removed ${count(removed)}.\n`);
+  for (const { folder, path, text, isNew } of changes.slice(0, MOST_LISTED)) {
+    io.stdout(`${(text === undefined ? 'left over' : isNew ? 'missing' : 'differs').padEnd(10)}${displayPath(join(folder, path), io.cwd)}\n`);
+  }
+  throw new HooklessError({
+    place: displayPath(run.outdir, io.cwd),
+    message: `the output or the lock is stale in ${count(changes.length)}`,
+    fix: `run \`hookless synth${base === undefined ? '' : ` --base ${base}`}\` and commit the result`,
+  });
+}
+
+function count(files: number): string {
+  return `${files} file${files === 1 ? '' : 's'}`;
+}
+
+/** A plain App has no lock, so its stale files are known by cdk8s's extension alone. */
+function plainChanges({ outdir, drafts, plainFiles }: AppRun): Change[] {
+  if (plainFiles.size === 0) return [];
+  const isStale = (path: string): boolean => path.endsWith('.k8s.yaml') && !plainFiles.has(path)
+    && !drafts.some((draft) => isWithin(join(outdir, path), draft.outdir));
+  return [...differing(outdir, plainFiles), ...listFiles(outdir).filter(isStale).map((path) => ({ folder: outdir, path }))];
+}
+
+/** Synth itself never asks git, so an app in a sub-folder cannot know its path from the root. */
+function misplacedWiring(drafts: readonly AppDraft[], cwd: string): Problem[] {
+  const root = Repository.around(cwd)?.root;
+  if (root === undefined) return [];
+  const actual = ({ outdir }: AppDraft): string => toPosix(relative(root, outdir));
+  const usesDefault = ({ outdir, repositoryPath }: AppDraft): boolean => repositoryPath === displayPath(outdir, cwd);
+  return drafts.filter((draft) => usesDefault(draft) && draft.repositoryPath !== actual(draft)).slice(0, 1).map((draft) => ({
+    place: 'flux.path',
+    message: `the wiring points at ./${draft.repositoryPath}, but from the repository's root the output is at ./${actual(draft)}`,
+    fix: `set flux: { path: './${actual(draft).slice(0, draft.cluster ? -draft.cluster.length - 1 : undefined)}' }, or argoCd.path without Flux`,
+  }));
+}
+
+/** Deleting a cluster's folder could make its Flux prune, so that is left to the user. */
+function abandonedClusters({ outdir, drafts }: AppRun, cwd: string): Problem[] {
+  const current = new Set(drafts.map((draft) => draft.outdir));
+  let names: string[];
+  try {
+    names = readdirSync(outdir).filter((name) => name !== 'argocd');
+  } catch {
+    return [];
+  }
+  return names.map((name) => join(outdir, name))
+    .filter((folder) => !current.has(folder) && isGenerated(readIfPresent(join(folder, KUSTOMIZATION)) ?? ''))
+    .map((folder) => ({
+      place: displayPath(folder, cwd),
+      message: 'no app in the program writes this cluster any more, so it stays as it is',
+      fix: 'delete it and its lock once the cluster is gone',
+    }));
+}

@@ -1,0 +1,110 @@
+import { App, type AppProps } from 'cdk8s';
+import { displayPath } from '../files';
+import type { Lock } from '../lock/lock';
+import { readLock } from '../lock/read';
+import type { KubeObject } from '../manifest/object';
+import { Handoff } from '../output/handoff';
+import { exclusively } from '../output/mutex';
+import { buildOutput, type Output, type OutputInput } from '../output/output';
+import type { OutputProps } from '../output/props';
+import { draftOf, publish } from '../output/publish';
+import { resolveSettings, type Settings } from '../output/settings';
+import { toStream } from '../output/stream';
+import { formatProblem, HooklessError } from '../problems';
+import type { Removal } from '../synth/model';
+import { type Patch, Patcher } from '../synth/patches';
+import type { Edit, KindTypes } from './kinds';
+import { GITOPS_APP } from './marks';
+import { renderPlainCharts } from './render/plain-charts';
+import { renderReleases } from './render/render';
+
+/** `yamlOutputType`, `outputFileExtension` and `recordConstructMetadata` apply to plain charts only. */
+export interface GitOpsAppProps extends OutputProps, Omit<AppProps, 'outdir'> {
+  /**
+   * Emit a CRD and one record for each config revision, so that `kubectl get ccm` lists them.
+   * @default false
+   */
+  readonly revisionRecords?: boolean;
+}
+
+/** A cdk8s App that writes its releases as waves, wired for Flux and Argo CD. Plain Charts in it come out as they always did. */
+export class GitOpsApp extends App {
+  /** The cluster's name, if it has one. */
+  public readonly cluster?: string;
+  /** The lock's folder, with the cluster's sub-folder. */
+  public readonly lockDir: string;
+
+  private readonly settings: Settings;
+  private readonly revisionRecords?: boolean;
+  private readonly removed = new Map<string, Removal>();
+  private readonly patches: Patch[] = [];
+
+  public constructor(props: GitOpsAppProps = {}) {
+    const handoff = Handoff.current();
+    const outdir = handoff ? handoff.realOutdir(props.outdir) : props.outdir;
+    const settings = resolveSettings({ ...props, outdir }, process.cwd(), handoff?.request.outdir ?? (process.env.CDK8S_OUTDIR || undefined));
+    super({ ...props, outdir: displayPath(settings.outdir) });
+    GITOPS_APP.set(this, true);
+    this.settings = settings;
+    this.cluster = settings.cluster;
+    this.lockDir = displayPath(settings.lockDir);
+    this.revisionRecords = props.revisionRecords;
+  }
+
+  /**
+   * Declares that a release has left the app: `prune` deletes its objects but for the protected ones, and `orphan` leaves them all.
+   * The call may go once that commit has deployed.
+   */
+  public removeRelease(name: string, removal: Removal): void {
+    if (removal !== 'prune' && removal !== 'orphan') {
+      throw new HooklessError({ place: name, message: `removeRelease was given ${JSON.stringify(removal)}`, fix: 'pass \'prune\' or \'orphan\'' });
+    }
+    this.removed.set(name, removal);
+  }
+
+  /** Like `Release.patch`, and after it, for every release, the Flux and Argo CD wiring and the revision records. */
+  public patch<K extends keyof KindTypes>(kind: K, name: string, edit: Edit<KindTypes[K]>): void;
+  public patch<T = KubeObject>(kind: string, name: string, edit: Edit<T>): void;
+  public patch(kind: string, name: string, edit: Edit<KubeObject>): void {
+    this.patches.push({ kind, name, edit, place: 'app.patch' });
+  }
+
+  /** Writes the output and the lock, and prints warnings. If anything is refused, it throws a `HooklessError` and writes nothing. */
+  public override synth(): void {
+    const handoff = Handoff.current();
+    if (!handoff) {
+      const { warnings } = publish(this.render(), this.settings).synthesis;
+      for (const warning of warnings) process.stderr.write(`warning: ${formatProblem(warning)}\n`);
+      return;
+    }
+    const { settings } = this;
+    const lock = this.readLock();
+    const output = buildOutput(this.render(), settings, lock);
+    const repositoryPath = (settings.flux ?? settings.argoCd)?.path;
+    handoff.send({ ...draftOf(output, settings, lock), cluster: this.cluster, repositoryPath, synthesis: output.synthesis });
+  }
+
+  /** What `synth` would write, as data. It reads the lock and writes nothing. */
+  public preview(): Output {
+    return buildOutput(this.render(), this.settings, this.readLock());
+  }
+
+  /** Every object as one YAML stream in wave order, without the wiring. It writes nothing. */
+  public override synthYaml(): string {
+    const input = this.render();
+    const plain = input.plainFiles?.filter(({ applied }) => applied).map(({ text }) => `---\n${text}`) ?? [];
+    return plain.join('') + toStream(buildOutput(input, this.settings, this.readLock()).synthesis);
+  }
+
+  private readLock(): Lock {
+    const { lockDir, cluster } = this.settings;
+    return exclusively([lockDir], () => readLock(lockDir, cluster, Handoff.current()?.baseLock(this.settings)));
+  }
+
+  private render(): OutputInput {
+    const patcher = new Patcher(this.patches);
+    const rendered = renderReleases(this, patcher);
+    const plain = renderPlainCharts(this, rendered);
+    return { ...rendered.input, plainFiles: plain.files, plainObjects: plain.objects, patcher, removed: this.removed, revisionRecords: this.revisionRecords };
+  }
+}

@@ -1,0 +1,44 @@
+import type { IConstruct } from 'constructs';
+import type { RevisionOptions } from '../synth/model';
+import type { ObjectOptions } from './configure';
+import type { Release } from './release';
+
+/** A value kept on a construct. The key is a shared symbol, so that duplicate installs of this package read each other's. */
+class Mark<T> {
+  private readonly key: symbol;
+
+  public constructor(name: string) {
+    this.key = Symbol.for(`cdk8s-hookless.${name}`);
+  }
+
+  public get(construct: IConstruct): T | undefined {
+    return (construct as unknown as Record<symbol, T>)[this.key];
+  }
+
+  public set(construct: IConstruct, value: T): void {
+    Object.defineProperty(construct, this.key, { value, configurable: true });
+  }
+}
+
+export const GITOPS_APP = new Mark<true>('GitOpsApp');
+export const RELEASE = new Mark<true>('Release');
+/** On the ApiObject of a ConfigMap that is to become revisions. */
+export const REVISIONED = new Mark<RevisionOptions>('revisioned');
+export const OPTIONS = new Mark<ObjectOptions>('options');
+export const ID_IN_NAMES = new Mark<true>('idInNames');
+
+export function isRelease(construct: IConstruct): construct is Release {
+  return RELEASE.get(construct) === true;
+}
+
+/** The nearest Release at or above a construct. */
+export function releaseAround(construct: IConstruct): Release | undefined {
+  let scope: IConstruct | undefined = construct;
+  while (scope && !isRelease(scope)) scope = scope.node.scope;
+  return scope;
+}
+
+/** The path that a construct has, or would have, for messages. */
+export function placeOf(scope: IConstruct, id?: string): string {
+  return [scope.node.path, id].filter(Boolean).join('/') || 'the app';
+}

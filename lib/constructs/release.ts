@@ -1,0 +1,137 @@
+import { type ApiObject, Chart } from 'cdk8s';
+import type { Construct, IConstruct } from 'constructs';
+import type { Existing } from '../manifest/catalog';
+import type { KubeObject } from '../manifest/object';
+import { HooklessError, type Problem } from '../problems';
+import type { ReleaseFluxOptions } from '../synth/model';
+import type { Patch } from '../synth/patches';
+import type { Edit, KindTypes } from './kinds';
+import { GITOPS_APP, placeOf, RELEASE, releaseAround } from './marks';
+import { stableName } from './render/names';
+import { joinPlainApp, objectsForPlainApp } from './render/plain-app';
+import type { SecretRef } from './secret-ref';
+
+export interface ReleaseProps {
+  /**
+   * Names the release's folder, its Flux Kustomizations and, by default, its objects.
+   * @default - the construct's id, in lower case
+   */
+  readonly name?: string;
+  /**
+   * The namespace of every object that does not name its own.
+   * @default - each object must name one
+   */
+  readonly namespace?: string;
+  /**
+   * Emit the Namespace. Flux creates it if it is absent, and never changes or prunes it. A Namespace of your own in the app replaces it.
+   * @default - true in a GitOpsApp, false in a plain App
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * Labels for every object. They stay out of pod templates and selectors.
+   * @default {}
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * This release's own Flux settings.
+   * @default - the app's
+   */
+  readonly flux?: ReleaseFluxOptions;
+  /**
+   * Annotate workloads so that Reloader restarts them when a Secret that they use changes.
+   * @default false
+   */
+  readonly reloader?: boolean;
+  /**
+   * Forget the waves that the lock remembers, and drop the empty ones. It needs a handover in the commit before.
+   * @default false
+   */
+  readonly resetWaves?: boolean;
+  /**
+   * Keep the names and selectors that cdk8s derives from construct paths, for a Chart that is already deployed.
+   * @default false
+   */
+  readonly keepPathNames?: boolean;
+}
+
+/** What a release has been told, beside its constructs. */
+export interface Declarations {
+  readonly props: ReleaseProps;
+  readonly existing: Existing[];
+  readonly patches: Patch[];
+  readonly warnings: Problem[];
+}
+
+/** A unit of deployment, like a Helm release: its objects are ordered in waves and get names that survive refactoring. */
+export class Release extends Chart {
+  /** The release that a construct is in. */
+  public static override of(construct: IConstruct): Release {
+    const release = releaseAround(construct);
+    if (release) return release;
+    throw new HooklessError({
+      place: placeOf(construct),
+      message: 'this construct works only inside a Release',
+      fix: 'make its Chart a Release, which takes the same constructs',
+    });
+  }
+
+  /** The release's name. */
+  public readonly releaseName: string;
+
+  /** @internal */
+  public readonly _declared: Declarations;
+
+  public constructor(scope: Construct, id: string, props: ReleaseProps = {}) {
+    super(scope, id, { namespace: props.namespace, labels: props.labels });
+    RELEASE.set(this, true);
+    this.releaseName = props.name ?? id.toLowerCase();
+    this._declared = { props, existing: [], patches: [], warnings: [] };
+    if (!GITOPS_APP.get(this.node.root)) joinPlainApp(this);
+  }
+
+  /** Declares an object that is in the cluster by other means, so that references to it pass. */
+  public addExisting(kind: string, name: string, namespace = this.namespace): void {
+    // The second entry serves if the kind has no namespace.
+    this._declared.existing.push({ kind, name, namespace }, { kind, name, namespace: '' });
+  }
+
+  /** The name to put in a manifest for a Secret. Unless a release makes that Secret, this also declares it as existing. */
+  public useSecret(secret: SecretRef): string {
+    if (typeof secret?.secretName !== 'string') {
+      // The value stays out of the message: it may be the password itself.
+      throw new HooklessError({
+        place: placeOf(this),
+        message: `a SecretRef was expected, and a value of type ${typeof secret} was given`,
+        fix: 'pass SecretRef.existing(name) or an ExternalSecret',
+      });
+    }
+    const maker = 'node' in secret ? releaseAround(secret as unknown as IConstruct) : undefined;
+    if (maker?.node.root !== this.node.root) this.addExisting('Secret', secret.secretName);
+    return secret.secretName;
+  }
+
+  /**
+   * Edits an object of this release at synth, before any hash is taken. `name` has no hash, and `*` means all of that kind.
+   * A patch that matches nothing is an error.
+   */
+  public patch<K extends keyof KindTypes>(kind: K, name: string, edit: Edit<KindTypes[K]>): void;
+  public patch<T = KubeObject>(kind: string, name: string, edit: Edit<T>): void;
+  public patch(kind: string, name: string, edit: Edit<KubeObject>): void {
+    this._declared.patches.push({ kind, name, edit, place: placeOf(this) });
+  }
+
+  /** Has synth print a warning. */
+  public addWarning({ message, fix, place = placeOf(this) }: Omit<Problem, 'place'> & { readonly place?: string }): void {
+    this._declared.warnings.push({ place, message, fix });
+  }
+
+  /** The release's name, the ids of the cdk8s-plus resources that own the object, and its own id. */
+  public override generateObjectName(object: ApiObject): string {
+    return this._declared.props.keepPathNames ? super.generateObjectName(object) : stableName(object, this);
+  }
+
+  /** The finished objects in wave order, without history. This is what a plain App writes. */
+  public override toJson(): KubeObject[] {
+    return objectsForPlainApp(this);
+  }
+}

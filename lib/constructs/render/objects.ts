@@ -1,0 +1,49 @@
+import type { ApiObject } from 'cdk8s';
+import { FLUX, HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
+import { canonicalJson } from '../../manifest/hash';
+import { isCustomResource, isJob } from '../../manifest/kinds';
+import { isKind, type KubeObject, listAt, withField } from '../../manifest/object';
+import { podSpecsOf } from '../../manifest/pods';
+import type { ObjectOptions } from '../configure';
+
+const SPREAD = ['affinity', 'podAntiAffinity', 'preferredDuringSchedulingIgnoredDuringExecution'];
+const rendered = new WeakSet<ApiObject>();
+
+/** An object as plain data. */
+export function renderObject(construct: ApiObject): KubeObject {
+  const object = construct.toJson() as KubeObject;
+  const again = rendered.has(construct);
+  rendered.add(construct);
+  return again ? withoutRepeatedSpread(object) : object;
+}
+
+/** cdk8s-plus adds the terms of `spread` anew at each render, so a preview would change the synth after it. */
+function withoutRepeatedSpread(object: KubeObject): KubeObject {
+  return podSpecsOf(object).reduce((result, { spec, path }) => {
+    const terms = listAt(spec, ...SPREAD);
+    return terms.length > 1 ? withField(result, [...path, ...SPREAD], [...new Map(terms.map((term) => [canonicalJson(term), term])).values()]) : result;
+  }, object);
+}
+
+/** Turns `configure` options into the annotations that synth reads, on the kinds that each is for. */
+export function applyOptions(object: KubeObject, options: ObjectOptions): KubeObject {
+  if (Object.keys(options).length === 0) return object;
+  const isSecret = isKind(object, 'Secret');
+  const ignored = [...options.ignoreRules ?? [], ...options.allowSecretValues && isSecret ? ['secret-values'] : []];
+  const pointers = options.configReferences ?? [];
+  const values = {
+    [HOOKLESS.protect]: options.protect,
+    [HOOKLESS.filledInCluster]: (isSecret || isKind(object, 'ConfigMap')) && options.filledInCluster,
+    [HOOKLESS.fixedName]: isJob(object) && options.fixedName,
+    [HOOKLESS.rerunToken]: isJob(object) && options.rerunToken,
+    [HOOKLESS.clusterScoped]: isCustomResource(object) && options.clusterScoped,
+    [HOOKLESS.ignore]: ignored.length > 0 && mergedList(object, HOOKLESS.ignore, ignored),
+    [HOOKLESS.configReferences]: pointers.length > 0 && mergedList(object, HOOKLESS.configReferences, pointers),
+  };
+  return withAnnotations(object, Object.fromEntries(Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : []))));
+}
+
+/** The Namespace that a release brings. Flux leaves alone one that is already there, which may be the platform's. */
+export function impliedNamespace(name: string): KubeObject {
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations: { [FLUX.ssa]: 'IfNotPresent' } } };
+}

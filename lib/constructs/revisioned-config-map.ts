@@ -1,0 +1,190 @@
+import { basename, join } from 'node:path';
+import type { ApiObjectMetadataDefinition } from 'cdk8s';
+import type { IApiEndpoint, IApiResource, IConfigMap } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import type { IConfigMap as ConfigMapObject } from 'kubernetes-models/v1';
+import { HooklessError } from '../problems';
+import { listConfigFolder, readConfigFile } from './config-files';
+import { Manifest } from './manifest';
+import { ID_IN_NAMES, placeOf, REVISIONED } from './marks';
+import { Release } from './release';
+
+/** As many as a Deployment keeps ReplicaSets. */
+export const DEFAULT_HISTORY = 10;
+
+export interface FolderOptions {
+  /**
+   * Put before each file's name to make its key.
+   * @default ''
+   */
+  readonly keyPrefix?: string;
+  /**
+   * Names of files and sub-folders to leave out.
+   * @default []
+   */
+  readonly exclude?: readonly string[];
+}
+
+export interface RevisionedConfigMapProps {
+  /**
+   * The plain name. Each revision is `<name>-<hash>`.
+   * @default - the release's name and the construct's id
+   */
+  readonly name?: string;
+  /**
+   * The namespace.
+   * @default - the release's
+   */
+  readonly namespace?: string;
+  /**
+   * Labels for the current revision only, so that a sidecar that loads ConfigMaps by label sees one.
+   * @default {}
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * Annotations for every revision.
+   * @default {}
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * Text, by key.
+   * @default {}
+   */
+  readonly data?: Readonly<Record<string, string>>;
+  /**
+   * Bytes or base64, by key.
+   * @default {}
+   */
+  readonly binaryData?: Readonly<Record<string, Uint8Array | string>>;
+  /**
+   * Files to read: paths, each under its own name, or paths by key. What is not plain text goes in `binaryData`.
+   * @default []
+   */
+  readonly files?: readonly string[] | Readonly<Record<string, string>>;
+  /**
+   * Folders whose files to read. Sub-folders are not entered, since a key cannot hold a slash.
+   * @default []
+   */
+  readonly folders?: readonly (string | (FolderOptions & { readonly path: string }))[];
+  /**
+   * How many earlier revisions to keep while something uses the config; at least 1.
+   * @default 10
+   */
+  readonly history?: number;
+  /**
+   * Hashes of revisions to keep whatever their age.
+   * @default []
+   */
+  readonly pins?: readonly string[];
+  /**
+   * Keep the history even when nothing uses the config.
+   * @default false
+   */
+  readonly keepUnused?: boolean;
+  /**
+   * Also emit a mutable copy under the plain name, for what looks the config up by name.
+   * @default false
+   */
+  readonly keepPlainName?: boolean;
+}
+
+/** A config whose every edit is a new immutable ConfigMap. Refer to it by its plain name; synth points each reference at the current revision. */
+export class RevisionedConfigMap extends Construct implements IConfigMap, IApiEndpoint {
+  public readonly apiVersion = 'v1';
+  public readonly apiGroup = '';
+  public readonly kind = 'ConfigMap';
+  public readonly resourceType = 'configmaps';
+  /** The plain name, without a hash. */
+  public readonly name: string;
+  /** The same, as cdk8s-plus Roles ask for it. */
+  public readonly resourceName: string;
+  /** For adding labels and annotations later. */
+  public readonly metadata: ApiObjectMetadataDefinition;
+
+  private readonly data: Record<string, string> = {};
+  private readonly binaryData: Record<string, string> = {};
+
+  public constructor(scope: Construct, id: string, props: RevisionedConfigMapProps = {}) {
+    super(scope, id);
+    Release.of(this);
+    ID_IN_NAMES.set(this, true);
+    const { name, namespace, labels, annotations, history = DEFAULT_HISTORY, pins, keepUnused, keepPlainName, files = [] } = props;
+    if (!Number.isInteger(history) || history < 1) {
+      this.refuse(`history is ${history}`, 'use a whole number from 1: pods mount the previous revision during a rollout');
+    }
+    const object = new Manifest<ConfigMapObject>(this, 'Resource', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { ...name === undefined ? {} : { name }, namespace, labels, annotations },
+      data: this.data,
+      binaryData: this.binaryData,
+    });
+    REVISIONED.set(object, { history, pins, keepUnused, keepPlainName });
+    this.name = this.resourceName = object.name;
+    this.metadata = object.metadata;
+
+    for (const [key, text] of Object.entries(props.data ?? {})) this.addData(key, text);
+    for (const [key, bytes] of Object.entries(props.binaryData ?? {})) this.addBinaryData(key, bytes);
+    for (const [key, path] of Object.entries(files)) this.addFile(path, Array.isArray(files) ? undefined : key);
+    for (const folder of props.folders ?? []) {
+      if (typeof folder === 'string') this.addFolder(folder);
+      else this.addFolder(folder.path, folder);
+    }
+  }
+
+  /** Adds text. The hash is taken at synth, so data added after the config is mounted counts. */
+  public addData(key: string, text: string): void {
+    if (typeof text !== 'string') this.refuse(`the value of "${key}" is of type ${typeof text}`, 'give it as text');
+    this.put(this.data, key, text);
+  }
+
+  /** Adds bytes, or base64. */
+  public addBinaryData(key: string, value: Uint8Array | string): void {
+    const encoded = (typeof value === 'string' ? Buffer.from(value, 'base64') : Buffer.from(value)).toString('base64');
+    if (typeof value === 'string' && encoded !== value.replace(/\s/g, '')) {
+      this.refuse(`the binary value of "${key}" is not base64`, 'pass a Buffer, or put text in "data"');
+    }
+    this.put(this.binaryData, key, encoded);
+  }
+
+  /** Adds a file, byte for byte. */
+  public addFile(path: string, key = basename(path)): void {
+    const content = readConfigFile(path, placeOf(this));
+    if (typeof content === 'string') this.addData(key, content);
+    else this.addBinaryData(key, content);
+  }
+
+  /** Adds each file directly in a folder. */
+  public addFolder(path: string, { keyPrefix = '', exclude = [] }: FolderOptions = {}): void {
+    const { files, folders } = listConfigFolder(path, exclude, placeOf(this));
+    for (const file of files) this.addFile(join(path, file), keyPrefix + file);
+    if (folders.length === 0) return;
+    Release.of(this).addWarning({
+      place: placeOf(this),
+      message: `the sub-folders of ${path} are left out: ${folders.join(', ')}`,
+      fix: 'list them under "exclude", and add any that you need as folders of their own',
+    });
+  }
+
+  /** For cdk8s-plus Roles. */
+  public asApiResource(): IApiResource {
+    return this;
+  }
+
+  /** For cdk8s-plus Roles. */
+  public asNonApiResource(): undefined {
+    return undefined;
+  }
+
+  private put(section: Record<string, string>, key: string, value: string): void {
+    if (Object.hasOwn(this.data, key) || Object.hasOwn(this.binaryData, key)) {
+      this.refuse(`the key "${key}" is given twice`, 'remove one, or give it another key or a keyPrefix');
+    }
+    // Plain assignment would lose a key called "__proto__".
+    Object.defineProperty(section, key, { value, enumerable: true });
+  }
+
+  private refuse(message: string, fix: string): never {
+    throw new HooklessError({ place: placeOf(this), message, fix });
+  }
+}

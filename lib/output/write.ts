@@ -1,0 +1,72 @@
+import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { displayPath, errorCode } from '../files';
+import { HooklessError } from '../problems';
+import { type Change, STAGED } from './changes';
+
+const CAUSES: Readonly<Record<string, [cause: string, fix: string]>> = {
+  ENOSPC: ['the disk is full', 'free some space'],
+  EDQUOT: ['the disk quota is used up', 'free some space'],
+  EACCES: ['permission is denied', 'correct the folder\'s owner or mode'],
+  EROFS: ['the file system is read-only', 'choose another folder'],
+  EISDIR: ['a folder is in the way', 'move it away'],
+  ENOTDIR: ['a file is in the way', 'move it away'],
+  EEXIST: ['a file is in the way', 'move it away'],
+};
+
+/** The one writer. Every file is staged before any is replaced, so a full disk changes nothing, and no file is ever half-written. */
+export function applyChanges(changes: readonly Change[]): void {
+  const writes = changes.filter(({ text }) => text !== undefined);
+  const staged: Change[] = [];
+  const folders = new Set<string>();
+  let current = '';
+  try {
+    for (const change of writes) {
+      current = pathOf(change);
+      staged.push(change);
+      if (!folders.has(dirname(current))) mkdirSync(dirname(current), { recursive: true });
+      folders.add(dirname(current));
+      if (change.isNew && statSync(current, { throwIfNoEntry: false })) throw Object.assign(new Error(), { code: 'EISDIR' });
+      writeFileSync(current + STAGED, change.text as string);
+    }
+  } catch (error) {
+    for (const { folder, path } of staged) quietly(() => remove({ folder, path: path + STAGED }));
+    throw cannotWrite(current, error, 'nothing has changed');
+  }
+
+  const fresh = new Set(writes.map((change) => pathOf(change) + STAGED));
+  try {
+    for (const change of changes) {
+      current = pathOf(change);
+      if (change.text !== undefined) renameSync(current + STAGED, current);
+      else if (!fresh.has(current)) remove(change);
+    }
+  } catch (error) {
+    throw cannotWrite(current, error, 'the next run will finish the work');
+  }
+}
+
+function pathOf({ folder, path }: Change): string {
+  return join(folder, path);
+}
+
+/** Removes a file and the folders that this empties. */
+function remove(change: Change): void {
+  rmSync(pathOf(change), { force: true });
+  let parent = dirname(pathOf(change));
+  while (parent.length > change.folder.length && quietly(() => rmdirSync(parent))) parent = dirname(parent);
+}
+
+function quietly(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function cannotWrite(path: string, error: unknown, outcome: string): HooklessError {
+  const [cause, fix] = CAUSES[errorCode(error) ?? ''] ?? [(error as Error).message, 'remove the cause'];
+  return new HooklessError({ place: displayPath(path), message: `it cannot be written: ${cause}`, fix: `${fix} and run again; ${outcome}` });
+}
