@@ -1,0 +1,101 @@
+import { Construct } from 'constructs';
+import type { IConfigMap } from 'kubernetes-models/v1/ConfigMap';
+import { Manifest } from '../../constructs/manifest';
+import { Release } from '../../constructs/release';
+import { formatPath } from '../../manifest/object';
+import { throwIfAny } from '../../problems';
+import { Account } from './account';
+import { checkProps } from './check-props';
+import { Component } from './component';
+import { ARGO_KINDS } from './crds/argo';
+import { LITMUS_KINDS } from './crds/litmus';
+import { definitionOf, type Kind } from './crds/schema';
+import { addAutoscaler, addServiceMonitor } from './exporter';
+import { ARGO_CHAOS, type ComponentKey, enabledComponents, LITMUS_ADMIN, namesOf } from './names';
+import { PROGRAMS, workflowConfigOf } from './programs';
+import type { LitmusAgentProps } from './props';
+import { SUBSCRIBER_CONFIG, SUBSCRIBER_SECRET } from './registrar/contract';
+import { addRegistrar } from './registration';
+import { ARGO_CHAOS_RIGHTS, LITMUS_ADMIN_RIGHTS } from './rights';
+
+/** The LitmusChaos execution plane, in place of the `litmus-agent` chart. A registrar connects it to ChaosCenter and keeps it so. */
+export class LitmusAgent extends Release {
+  public constructor(scope: Construct, id: string, props: LitmusAgentProps) {
+    // Before the base class, so that refused props leave nothing in the app.
+    const place = [scope.node.path, id].filter(Boolean).join('/');
+    throwIfAny(checkProps(props).map(({ prop, ...problem }) => ({ place: `${place}: ${formatPath(prop)}`, ...problem })));
+    super(scope, id, props);
+
+    const components = new Map(enabledComponents(props).map((key) => [key, new Component(this, key, props, PROGRAMS[key](props))]));
+    const waitFor = (gate: Construct, ...keys: ComponentKey[]): void => keys.forEach((key) => components.get(key)?.deployment.node.addDependency(gate));
+
+    // Each program exits, or never syncs, if a kind that it watches is not served yet.
+    const { litmus = true, argo = props.workflowController !== false } = props.crds ?? {};
+    if (litmus) waitFor(this.addCrds('litmus-crds', LITMUS_KINDS), 'subscriber', 'eventTracker', 'chaosOperator', 'chaosExporter');
+    if (argo) waitFor(this.addCrds('argo-crds', ARGO_KINDS), 'subscriber', 'workflowController');
+
+    if (typeof props.chaosCenter === 'object') {
+      waitFor(addRegistrar(this, props, props.chaosCenter), 'subscriber', 'eventTracker', 'workflowController');
+    } else {
+      const config = this.addUnregisteredConfig(props);
+      if (config) waitFor(config, 'workflowController');
+    }
+
+    this.addExperimentAccounts(props);
+
+    const exporter = components.get('chaosExporter');
+    const { serviceMonitor, autoscaling } = props.chaosExporter || {};
+    if (exporter && serviceMonitor) addServiceMonitor(exporter, serviceMonitor === true ? {} : serviceMonitor);
+    if (exporter && autoscaling) addAutoscaler(exporter, autoscaling);
+  }
+
+  private addCrds(id: string, kinds: readonly Kind[]): Construct {
+    const group = new Construct(this, id);
+    for (const kind of kinds) new Manifest(group, kind.plural, definitionOf(kind));
+    return group;
+  }
+
+  /** What the registrar would otherwise fill. */
+  private addUnregisteredConfig(props: LitmusAgentProps): Construct | undefined {
+    const { name, containerRuntimeExecutor } = workflowConfigOf(props);
+    if (props.chaosCenter === 'preregistered') {
+      this.addExisting('Secret', SUBSCRIBER_SECRET);
+      this.addExisting('ConfigMap', SUBSCRIBER_CONFIG);
+    }
+    if (props.workflowController === false) return undefined;
+    if (props.chaosCenter === 'preregistered' || props.existing?.includes(name)) {
+      this.addExisting('ConfigMap', name);
+      return undefined;
+    }
+    return new Manifest<IConfigMap>(this, 'workflow-config', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name },
+      // The empty ID replaces that of an earlier registration, under which the controller would ignore the user's workflows.
+      data: { containerRuntimeExecutor, executor: 'imagePullPolicy: IfNotPresent\n', instanceID: '' },
+    });
+  }
+
+  private addExperimentAccounts(props: LitmusAgentProps): void {
+    const accounts = [
+      { name: LITMUS_ADMIN, owner: 'chaosOperator', rights: LITMUS_ADMIN_RIGHTS, given: props.litmusAdmin },
+      { name: ARGO_CHAOS, owner: 'workflowController', rights: ARGO_CHAOS_RIGHTS, given: props.argoChaos },
+    ] as const;
+    for (const { name, owner, rights, given } of accounts) {
+      if (given === false || (given === undefined && props[owner] === false)) continue;
+      const { annotations, extraRules = [] } = given ?? {};
+      const names = namesOf(this.releaseName, owner, props[owner] || {});
+      const { 'app.kubernetes.io/name': app, 'app.kubernetes.io/instance': instance } = names.selector;
+      new Account(this, name, {
+        name,
+        // `default-litmus-admin` would collide between releases.
+        roleName: `${names.account === 'default' ? names.name : names.account}-${name}`,
+        namespace: props.namespace,
+        scope: props.scope ?? 'cluster',
+        rights: { ...rights, scoped: [...rights.scoped, ...extraRules] },
+        labels: { ...props.defaults?.labels, ...(props[owner] || {}).labels, 'app.kubernetes.io/name': app, 'app.kubernetes.io/instance': instance },
+        annotations,
+      });
+    }
+  }
+}

@@ -1,0 +1,311 @@
+import type { IPolicyRule } from 'kubernetes-models/rbac.authorization.k8s.io/v1/PolicyRule';
+import type { IAffinity } from 'kubernetes-models/v1/Affinity';
+import type { IEnvVar } from 'kubernetes-models/v1/EnvVar';
+import type { IPodSecurityContext } from 'kubernetes-models/v1/PodSecurityContext';
+import type { IResourceRequirements } from 'kubernetes-models/v1/ResourceRequirements';
+import type { ISecurityContext } from 'kubernetes-models/v1/SecurityContext';
+import type { IToleration } from 'kubernetes-models/v1/Toleration';
+import type { ReleaseProps } from '../../constructs/release';
+import type { SecretRef } from '../../constructs/secret-ref';
+import type { RegistrarSettings } from './registrar/contract';
+import type { CaSource, RegistrarOptions } from './registrar/props';
+
+export interface LitmusAgentProps extends ReleaseProps {
+  /** The agent's namespace. One namespace holds one agent. */
+  readonly namespace: string;
+  /**
+   * The ChaosCenter to register with.
+   * `'none'` is standalone mode: no registrar, subscriber, event-tracker or credentials.
+   * `'preregistered'` runs the agent with no registrar, on a Secret and two ConfigMaps that you fill.
+   */
+  readonly chaosCenter: LitmusChaosCenter | 'none' | 'preregistered';
+  /**
+   * Whether experiments may reach the whole cluster, or only the agent's namespace.
+   * @default 'cluster'
+   */
+  readonly scope?: 'cluster' | 'namespace';
+  /**
+   * The tag of the Litmus images.
+   * @default '3.29.0'
+   */
+  readonly version?: string;
+  /**
+   * Replaces `docker.io` in every default image, such as `mirror.example.com/hub`.
+   * @default - none
+   */
+  readonly registryMirror?: string;
+  /**
+   * Which of the two groups of CRDs to emit. Leave one out where something else installs it.
+   * @default - both
+   */
+  readonly crds?: LitmusCrds;
+  /**
+   * For every pod. A component's maps are merged over these; its other fields replace them.
+   * @default - none
+   */
+  readonly defaults?: LitmusPodOptions;
+  /**
+   * Takes ChaosCenter's orders and reports results. `false` leaves a component out.
+   * @default - on, except in standalone mode
+   */
+  readonly subscriber?: LitmusComponent | false;
+  /**
+   * Starts experiments when workloads change.
+   * @default - on, except in standalone mode
+   */
+  readonly eventTracker?: LitmusComponent | false;
+  /**
+   * Runs ChaosEngines.
+   * @default - on
+   */
+  readonly chaosOperator?: LitmusChaosOperator | false;
+  /**
+   * Serves results as Prometheus metrics.
+   * @default - on
+   */
+  readonly chaosExporter?: LitmusChaosExporter | false;
+  /**
+   * Argo Workflows' controller.
+   * @default - on
+   */
+  readonly workflowController?: LitmusWorkflowController | false;
+  /**
+   * The registrar's pod.
+   * @default - see its fields
+   */
+  readonly registrar?: LitmusRegistrar;
+  /**
+   * `litmus-admin`, the account that faults run as.
+   * @default - made with the operator
+   */
+  readonly litmusAdmin?: LitmusExperimentAccount | false;
+  /**
+   * `argo-chaos`, the account that workflows run as.
+   * @default - made with the workflow-controller
+   */
+  readonly argoChaos?: LitmusExperimentAccount | false;
+  /**
+   * Those of `subscriber-secret`, `subscriber-config` and the workflow-controller's ConfigMap that you declare yourself.
+   * The registrar still fills them.
+   * @default - none
+   */
+  readonly existing?: readonly string[];
+}
+
+/** A key of `secret` wins over the setting here. */
+export interface LitmusChaosCenter extends RegistrarSettings {
+  /** Holds `LITMUS_PASSWORD` or `LITMUS_API_TOKEN`, and any setting that should stay out of Git. */
+  readonly secret: SecretRef;
+  /** The infrastructure's name in ChaosCenter. Each cluster needs its own. */
+  readonly name: string;
+  /**
+   * Where a private CA's certificates are, in place of `caCertificate`.
+   * @default - none
+   */
+  readonly caFrom?: CaSource;
+}
+
+export interface LitmusCrds {
+  /**
+   * ChaosEngine, ChaosExperiment, ChaosResult and EventTrackerPolicy.
+   * @default true
+   */
+  readonly litmus?: boolean;
+  /**
+   * The six of Argo Workflows.
+   * @default - true, unless the workflow-controller is left out
+   */
+  readonly argo?: boolean;
+}
+
+export interface LitmusPodOptions {
+  /** @default - none */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /** @default - none */
+  readonly tolerations?: readonly IToleration[];
+  /** @default - none */
+  readonly affinity?: IAffinity;
+  /** @default - none */
+  readonly priorityClassName?: string;
+  /** @default - none */
+  readonly imagePullSecrets?: readonly SecretRef[];
+  /** @default - none */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * On the component's objects and pods.
+   * @default - none
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * `'platform'` leaves the uid to OpenShift, or else to the image.
+   * @default - 2000; 1000 for the registrar
+   */
+  readonly runAsUser?: number | 'platform';
+  /**
+   * Merged over the default.
+   * @default - what Pod Security `restricted` asks for
+   */
+  readonly podSecurityContext?: IPodSecurityContext;
+  /**
+   * Merged over the default.
+   * @default - what Pod Security `restricted` asks for
+   */
+  readonly securityContext?: ISecurityContext;
+}
+
+/** Each part that is left out keeps its default. */
+export interface LitmusImage {
+  /** With its registry, such as `docker.io/litmuschaos/chaos-operator`. */
+  readonly repository?: string;
+  /** @default - the agent's `version`; `v3.3.1` for Argo's images */
+  readonly tag?: string;
+  /**
+   * `sha256:...`
+   * @default - the tag alone
+   */
+  readonly digest?: string;
+}
+
+export interface LitmusComponent extends LitmusPodOptions {
+  /** @default - the component's image on Docker Hub */
+  readonly image?: LitmusImage;
+  /** @default - Kubernetes' own: `Always` for the tag `latest`, otherwise `IfNotPresent` */
+  readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
+  /** @default - requests 125m CPU, 300Mi memory and 500Mi of disk; limits 225m, 500Mi and 1Gi */
+  readonly resources?: IResourceRequirements;
+  /**
+   * 0 or 1: only the exporter can run twice.
+   * @default 1
+   */
+  readonly replicas?: number;
+  /**
+   * Variables, which replace ours of the same name.
+   * @default - none
+   */
+  readonly env?: readonly IEnvVar[];
+  /** @default - an account named like the Deployment, with the rights that the program needs */
+  readonly serviceAccount?: LitmusServiceAccount;
+  /**
+   * As in the chart: the label `app.kubernetes.io/name`, and the end of the objects' name.
+   * @default - the component's name
+   */
+  readonly nameOverride?: string;
+  /**
+   * As in the chart: the objects' whole name.
+   * @default - the release's name, then the component's
+   */
+  readonly fullnameOverride?: string;
+}
+
+export interface LitmusServiceAccount {
+  /**
+   * `false` uses an account that exists, and grants it nothing.
+   * @default true
+   */
+  readonly create?: boolean;
+  /** @default - the Deployment's name, or `default` if the account is not created */
+  readonly name?: string;
+  /** @default - none */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+export interface LitmusExperimentAccount {
+  /**
+   * Such as the cloud role for faults that act on a provider's API.
+   * @default - none
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * More rights, throughout the agent's scope.
+   * @default - none
+   */
+  readonly extraRules?: readonly IPolicyRule[];
+}
+
+export interface LitmusService {
+  /** @default 'ClusterIP' */
+  readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
+  /**
+   * The Service's port. The container's never changes.
+   * @default - 8080 for the exporter, 9090 for the workflow-controller
+   */
+  readonly port?: number;
+}
+
+export interface LitmusChaosOperator extends LitmusComponent {
+  /** @default - `chaos-runner` on Docker Hub */
+  readonly runnerImage?: LitmusImage;
+}
+
+export interface LitmusChaosExporter extends LitmusComponent {
+  /**
+   * How often your Prometheus scrapes; the exporter keeps a verdict's metric for that long.
+   * @default 10
+   */
+  readonly scrapeIntervalSeconds?: number;
+  /** @default - a ClusterIP Service on port 8080 */
+  readonly service?: LitmusService;
+  /**
+   * A ServiceMonitor for the Prometheus Operator.
+   * @default false
+   */
+  readonly serviceMonitor?: boolean | LitmusServiceMonitor;
+  /**
+   * A HorizontalPodAutoscaler, in place of `replicas`.
+   * @default - none
+   */
+  readonly autoscaling?: LitmusAutoscaling;
+}
+
+export interface LitmusServiceMonitor {
+  /** @default '120s' */
+  readonly interval?: string;
+  /** @default - `30s` with the default interval, otherwise Prometheus' own */
+  readonly scrapeTimeout?: string;
+  /**
+   * Those that your Prometheus selects monitors by.
+   * @default - none
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
+export interface LitmusAutoscaling {
+  /** @default 1 */
+  readonly minReplicas?: number;
+  readonly maxReplicas: number;
+  /**
+   * The target, in percent of the request.
+   * @default - 80, unless `memoryUtilization` is given
+   */
+  readonly cpuUtilization?: number;
+  /** @default - none */
+  readonly memoryUtilization?: number;
+}
+
+export interface LitmusWorkflowController extends LitmusComponent {
+  /** @default 'workflow-controller-configmap' */
+  readonly configMapName?: string;
+  /** @default - `argoexec` on Docker Hub */
+  readonly executorImage?: LitmusImage;
+  /** @default 'k8sapi' */
+  readonly containerRuntimeExecutor?: 'k8sapi' | 'emissary' | 'pns' | 'kubelet' | 'docker';
+  /** @default 'debug' */
+  readonly logLevel?: 'debug' | 'info' | 'warn' | 'error';
+  /**
+   * The verbosity of its Kubernetes client.
+   * @default 1
+   */
+  readonly clientLogLevel?: number;
+  /** @default - a ClusterIP Service on port 9090 */
+  readonly service?: LitmusService;
+}
+
+export interface LitmusRegistrar extends LitmusPodOptions, Pick<
+  RegistrarOptions, 'image' | 'imagePullPolicy' | 'resources' | 'intervalSeconds' | 'timeoutSeconds'
+> {
+  /**
+   * The name of its objects.
+   * @default - the release's name plus `-registrar`
+   */
+  readonly name?: string;
+}

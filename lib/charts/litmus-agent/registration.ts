@@ -1,0 +1,40 @@
+import type { GitOpsApp } from '../../constructs/gitops-app';
+import type { Release } from '../../constructs/release';
+import { mirrored } from './images';
+import { enabledComponents, LITMUS_ADMIN, namesOf } from './names';
+import { placementOf, runsAsRoot, withDefaults } from './pod-options';
+import { workflowConfigOf } from './programs';
+import type { LitmusAgentProps, LitmusChaosCenter, LitmusRegistrar } from './props';
+import type { AgentLayout } from './registrar/contract';
+import { NODE_IMAGE } from './registrar/pod';
+import { Registrar } from './registrar/registrar';
+
+/** The registrar for an agent with these props. */
+export function addRegistrar(release: Release, agent: LitmusAgentProps, chaosCenter: LitmusChaosCenter): Registrar {
+  const { secret, caFrom, ...settings } = chaosCenter;
+  const { runAsUser, imagePullSecrets, ...options } = withDefaults<LitmusRegistrar>(agent, agent.registrar ?? {});
+  const user = runAsUser === 'platform' ? { runAsUser: undefined, runAsGroup: undefined } : runAsUser !== undefined && { runAsUser };
+  const app = release.node.root as Partial<GitOpsApp>;
+  return new Registrar(release, 'registrar', {
+    ...options,
+    ...placementOf(release, { ...options, imagePullSecrets }),
+    image: options.image ?? mirrored(NODE_IMAGE, agent.registryMirror),
+    podSecurityContext: { ...user, runAsNonRoot: !runsAsRoot({ ...options, runAsUser }), ...options.podSecurityContext },
+    secret,
+    caFrom,
+    settings: { ...settings, clusterId: settings.clusterId ?? app.cluster },
+    agent: layoutOf(release.releaseName, agent),
+    existing: agent.existing,
+  });
+}
+
+function layoutOf(release: string, agent: LitmusAgentProps): AgentLayout {
+  // The subscriber waits for a ready pod of each of these, so one that is scaled to 0 is left out.
+  const running = enabledComponents(agent).filter((key) => (agent[key] || {}).replicas !== 0);
+  return {
+    scope: agent.scope ?? 'cluster',
+    serviceAccount: LITMUS_ADMIN,
+    pods: Object.fromEntries(running.map((key) => [key, namesOf(release, key, agent[key] || {}).selector])),
+    workflowConfig: agent.workflowController === false ? undefined : workflowConfigOf(agent),
+  };
+}
