@@ -1,4 +1,7 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- charts load on demand */
 import type { ChartDefinition } from './chart';
 
+/** By CHART on the command line. */
 export const CHARTS: Readonly<Record<string, () => ChartDefinition>> = {
+  'litmus-agent': () => require('./litmus-agent/values/chart').LITMUS_AGENT_CHART,
 };

@@ -120,7 +120,8 @@ export function noEffect(chartDefault: unknown, why: string, fix: string): Key<u
   });
 }
 
-function restates(value: unknown, chartDefault: unknown): boolean {
+/** Whether a value says nothing beyond this default. */
+export function restates(value: unknown, chartDefault: unknown): boolean {
   if (isEmpty(value) || isDeepStrictEqual(value, chartDefault)) return true;
   if (isFields(value) && isFields(chartDefault)) {
     return Object.entries(value).every(([name, entry]) => restates(entry, field(chartDefault, name)));

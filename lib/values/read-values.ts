@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { field, type FieldPath, isFields } from '../manifest/object';
-import { type Problem, throwIfAny } from '../problems';
+import { formatProblem, type Problem, throwIfAny } from '../problems';
 import { isEmpty } from './keys';
 import { type Changed, type Effective, Key, type Keys, kindOfValue, type ReadContext, type Report, type Schema } from './schema';
 import { suggestKey } from './suggest-key';
@@ -14,6 +14,8 @@ export interface Reading<S extends Keys> extends Report {
   readonly changed: Changed<S>;
   /** Whether the user wrote this key, even with the default's value. */
   isSet(...path: FieldPath): boolean;
+  /** What the user wrote there, unread; `null` too. */
+  given(...path: FieldPath): unknown;
   /** Throws every error at once, or returns the warnings. */
   finish(): ValuesWarning[];
 }
@@ -52,8 +54,10 @@ export function readValues<S extends Keys>(keys: S, given: Values): Reading<S> {
     fail: context.fail,
     warn: context.warn,
     isSet: (...path) => (field(given.data, ...path) ?? undefined) !== undefined,
+    given: (...path) => field(given.data, ...path),
     finish: () => {
-      throwIfAny(errors);
+      // A mapping may read one key for two purposes.
+      throwIfAny([...new Map(errors.map((error) => [formatProblem(error), error])).values()]);
       return warnings;
     },
   };

@@ -8,4 +8,5 @@ export interface CommandModule {
 
 export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   synth: () => require('./synth'),
+  template: () => require('./template'),
 };

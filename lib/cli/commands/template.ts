@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { renderChart, synthesizeChart } from '../../charts/render';
+import { toStream } from '../../output/stream';
+import type { Io } from '../io';
+import { addValuesFlags, mapValues, reportWarnings, type ValuesFlags } from '../values-flags';
+
+interface TemplateFlags extends ValuesFlags {
+  readonly outputDir?: string;
+}
+
+export function register(program: Command, io: Io): void {
+  addValuesFlags(program.command('template'))
+    .description('turn a chart\'s Helm values into manifests without hooks')
+    .option('--output-dir <dir>', 'write waves, Flux wiring and a lock to this folder, not a stream to stdout')
+    .addHelpText('after', `
+Examples:
+  hookless template litmus-agent litmus-agent -n litmus-agent -f values.yaml
+  hookless template puppet openvox -n puppet -f base.yaml -f production.yaml --output-dir puppet --strict`)
+    .action((name: string, chart: string, flags: TemplateFlags) => template(name, chart, flags, io));
+}
+
+function template(name: string, chartName: string, flags: TemplateFlags, io: Io): void {
+  const { chart, props, warnings } = mapValues(name, chartName, flags, io);
+  if (flags.outputDir === undefined) {
+    const synthesis = synthesizeChart(chart, name, props);
+    reportWarnings([...warnings, ...synthesis.warnings], flags, io);
+    io.stdout(toStream(synthesis));
+    return;
+  }
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
+  const { writeReleaseFolder } = require('../release-folder') as typeof import('../release-folder');
+  const folder = { name, path: flags.outputDir, cwd: io.cwd };
+  const changes = writeReleaseFolder(renderChart(chart, name, props), folder, (more) => reportWarnings([...warnings, ...more], flags, io));
+  io.stdout(changes === 0 ? `${flags.outputDir} is up to date.\n` : `Changed ${changes} file${changes === 1 ? '' : 's'} in ${flags.outputDir}.\n`);
+}
