@@ -3,4 +3,5 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - hookless-shared.yaml
+  - litmus-agent.yaml
   - shop.yaml

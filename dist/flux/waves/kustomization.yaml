@@ -3,6 +3,9 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - hookless-shared-wave-99.yaml
+  - litmus-agent-wave-97.yaml
+  - litmus-agent-wave-98.yaml
+  - litmus-agent-wave-99.yaml
   - shop-wave-97.yaml
   - shop-wave-98.yaml
   - shop-wave-99.yaml
