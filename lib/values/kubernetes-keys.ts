@@ -34,7 +34,9 @@ export function tolerations(description = ''): Key<IToleration[]> {
 }
 
 /** `elsewhere` holds fields that are often put here by mistake, by the key that they belong below. */
-function withFields<T extends object>(chartDefault: T, description: string, known: string[], elsewhere: Record<string, string[]> = {}): Key<T> {
+function withFields<T extends object>(
+  chartDefault: T, description: string, known: string[], elsewhere: Record<string, string[]> = {},
+): Key<T> {
   const free = object<T>(chartDefault);
   return new Key(free.type, chartDefault, description, (value, path, context) => {
     const entries = Object.entries(free.read(value, path, context));

@@ -94,7 +94,9 @@ export class Component extends Construct {
 
     if (program.service) {
       const { type = 'ClusterIP', port } = program.service;
-      const ports = container.ports?.map((own) => ({ name: own.name, port: port ?? own.containerPort, targetPort: own.name, protocol: own.protocol }));
+      const ports = container.ports?.map((own) => (
+        { name: own.name, port: port ?? own.containerPort, targetPort: own.name, protocol: own.protocol }
+      ));
       new Manifest<IService>(this, 'service', { apiVersion: 'v1', kind: 'Service', metadata: { name, labels }, spec: { type, selector, ports } });
     }
   }

@@ -27,7 +27,9 @@ export class LitmusAgent extends Release {
     super(scope, id, props);
 
     const components = new Map(enabledComponents(props).map((key) => [key, new Component(this, key, props, PROGRAMS[key](props))]));
-    const waitFor = (gate: Construct, ...keys: ComponentKey[]): void => keys.forEach((key) => components.get(key)?.deployment.node.addDependency(gate));
+    const waitFor = (gate: Construct, ...keys: ComponentKey[]): void => {
+      for (const key of keys) components.get(key)?.deployment.node.addDependency(gate);
+    };
 
     // Each program exits, or never syncs, if a kind that it watches is not served yet.
     const { litmus = true, argo = props.workflowController !== false } = props.crds ?? {};

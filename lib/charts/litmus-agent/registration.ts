@@ -12,14 +12,15 @@ import { Registrar } from './registrar/registrar';
 /** The registrar for an agent with these props. */
 export function addRegistrar(release: Release, agent: LitmusAgentProps, chaosCenter: LitmusChaosCenter): Registrar {
   const { secret, caFrom, ...settings } = chaosCenter;
-  const { runAsUser, imagePullSecrets, ...options } = withDefaults<LitmusRegistrar>(agent, agent.registrar ?? {});
+  const options = withDefaults<LitmusRegistrar>(agent, agent.registrar ?? {});
+  const { runAsUser, tolerations: _tolerations, imagePullSecrets: _secrets, ...plain } = options;
   const user = runAsUser === 'platform' ? { runAsUser: undefined, runAsGroup: undefined } : runAsUser !== undefined && { runAsUser };
   const app = release.node.root as Partial<GitOpsApp>;
   return new Registrar(release, 'registrar', {
-    ...options,
-    ...placementOf(release, { ...options, imagePullSecrets }),
+    ...plain,
+    ...placementOf(release, options),
     image: options.image ?? mirrored(NODE_IMAGE, agent.registryMirror),
-    podSecurityContext: { ...user, runAsNonRoot: !runsAsRoot({ ...options, runAsUser }), ...options.podSecurityContext },
+    podSecurityContext: { ...user, runAsNonRoot: !runsAsRoot(options), ...options.podSecurityContext },
     secret,
     caFrom,
     settings: { ...settings, clusterId: settings.clusterId ?? app.cluster },

@@ -59,7 +59,8 @@ describe('every key', () => {
 
 describe('the login', () => {
   test.each(['hunter2-Secret', 31415926535])('the password %s is written nowhere, and a warning says how to store it', async (password) => {
-    const { code, stdout, stderr, objects } = await template({ useExistingHookSecret: false, LITMUS_URL: CHAOS_CENTER.url, LITMUS_PASSWORD: password });
+    const values = { useExistingHookSecret: false, LITMUS_URL: CHAOS_CENTER.url, LITMUS_PASSWORD: password };
+    const { code, stdout, stderr, objects } = await template(values);
     expect(code).toBe(0);
     for (const form of [String(password), btoa(String(password))]) expect(stdout + stderr).not.toContain(form);
     expect(stderr).toContain('kubectl create secret generic agent-litmus-agent-hook -n chaos --from-file=LITMUS_PASSWORD=');
@@ -122,7 +123,8 @@ describe('what the chart gets wrong', () => {
   });
 
   test('no install Job and the user\'s own Secret means preregistered', () => {
-    const { props, warnings } = map({ INFRA_NAME: null, enablePreInstallJob: false, useExistingInfraSecret: true, useExistingInfraConfigMap: true });
+    const own = { useExistingInfraSecret: true, useExistingInfraConfigMap: true };
+    const { props, warnings } = map({ INFRA_NAME: null, enablePreInstallJob: false, ...own });
     expect(props.chaosCenter).toBe('preregistered');
     expect(warnings.map(({ path }) => path)).toEqual([['useExistingWorkflowControllerConfigMap']]);
   });

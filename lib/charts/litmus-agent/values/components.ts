@@ -104,7 +104,11 @@ function securityOf(reading: AgentReading, name: Subchart): LitmusPodOptions {
   return {
     runAsUser: podHasUser || runAsUser === DEFAULT_USER ? undefined : runAsUser ?? 'platform',
     podSecurityContext,
-    securityContext: compact({ ...rest, runAsUser: podHasUser ? runAsUser : undefined, allowPrivilegeEscalation: allowPrivilegeEscalation || undefined }),
+    securityContext: compact({
+      ...rest,
+      runAsUser: podHasUser ? runAsUser : undefined,
+      allowPrivilegeEscalation: allowPrivilegeEscalation || undefined,
+    }),
   };
 }
 
