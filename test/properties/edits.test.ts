@@ -8,11 +8,12 @@ import { inputOf, itemsOf, type Name, WORKLOADS } from './source';
 const RUNS = { seed: Number(process.env.HOOKLESS_SEED ?? 2026), numRuns: Number(process.env.HOOKLESS_PROPERTY_RUNS ?? 60) };
 
 function objectsOf({ synthesis }: Pick<Commit, 'synthesis'>) {
-  return synthesis.releases.flatMap(({ name: release, waves }) => waves.flatMap(({ number: wave, resources }) => resources.map(({ object }) => {
+  const placed = synthesis.releases.flatMap(({ waves }) => waves.flatMap(({ resources }) => resources));
+  return placed.map(({ release, wave, object }) => {
     const { name, annotations } = object.metadata;
     const prunable = annotations?.['kustomize.toolkit.fluxcd.io/prune'] !== 'disabled';
     return { release, wave, name, logical: name.replace(/-[0-9a-f]+$/, '') as Name, prunable, object: object as any };
-  })));
+  });
 }
 
 function mountedConfigs({ spec }): string[] {
@@ -79,7 +80,8 @@ function* droppedRevisions(commits: Commit[]) {
 const PROPERTIES: [string, (commits: Commit[], synth: Synth) => Iterable<string>, Synth][] = [
   ['order holds', outOfOrder, (input, lock) => synthesize({ ...input, dependencies: input.dependencies!.slice(0, 3) }, lock)],
   ['a second synth changes nothing', changesOnSecondSynth, (input, lock) => {
-    const expiring = [...lock.revisions].map(([config, entries]) => [config, entries.toSorted((a, b) => b.seq - a.seq).slice(0, 1)] as const);
+    const expiring = [...lock.revisions].map(([config, entries]) =>
+      [config, entries.toSorted((a, b) => b.seq - a.seq).slice(0, 1)] as const);
     return synthesize(input, { ...lock, revisions: new Map(expiring) });
   }],
   ['no prunable object moves later', unsafeMoves, (input, lock) => {

@@ -91,7 +91,8 @@ export function inputOf(source: Source): SynthInput {
       place: name,
       revisioned: CONFIGS.includes(name) && !item.plain ? { history: source.history } : undefined,
     })),
-    dependencies: itemsOf(source).flatMap(([name, { after }]) => after.map((other) => ({ from: [key(name)], to: [key(other)], place: name }))),
+    dependencies: itemsOf(source).flatMap(([name, { after }]) =>
+      after.map((other) => ({ from: [key(name)], to: [key(other)], place: name }))),
     unknownReferences: 'expect',
     fluxNamespace: 'flux-system',
   };

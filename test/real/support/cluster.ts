@@ -6,7 +6,7 @@ import type { ICustomResourceDefinitionSpec } from 'kubernetes-models/apiextensi
 import type { KubeObject } from '../../../lib/manifest/object';
 import { rejections } from './admission';
 import { Api, ignoring, ref } from './api';
-import { STAND_IN_CRDS } from './crds';
+import { operatorCrds } from './crds';
 import { attempt, freePorts, run, type RunOptions, type Server, startServer, waitFor } from './processes';
 import { tool } from './tools';
 
@@ -39,7 +39,7 @@ export class Cluster {
     const cluster = new Cluster();
     try {
       await cluster.startApiServer(podSecurity);
-      await cluster.installCrds(STAND_IN_CRDS);
+      await cluster.installCrds(operatorCrds());
       if (controllers) await cluster.startControllers();
     } catch (error) {
       await cluster.stop();

@@ -1,5 +1,6 @@
-import { parseAllDocuments } from 'yaml';
 import type { KubeObject } from '../../../lib/manifest/object';
+import { readFiles } from '../../support/files';
+import { parseObjects } from './build';
 import { run } from './processes';
 import { tool } from './tools';
 
@@ -26,7 +27,7 @@ export function standInCrd(apiVersion: string, kind: string, scope: 'Namespaced'
   };
 }
 
-export const STAND_IN_CRDS = [
+const STAND_IN_CRDS = [
   standInCrd('external-secrets.io/v1', 'ExternalSecret'),
   standInCrd('external-secrets.io/v1', 'SecretStore'),
   standInCrd('external-secrets.io/v1', 'ClusterSecretStore', 'Cluster'),
@@ -35,8 +36,16 @@ export const STAND_IN_CRDS = [
   standInCrd('argoproj.io/v1alpha1', 'Application'),
 ];
 
+/** The CRDs of the operators that our output uses: stand-ins, but for those in the folder that HOOKLESS_CRDS names. */
+export function operatorCrds(): KubeObject[] {
+  const folder = process.env.HOOKLESS_CRDS;
+  const real = folder ? Object.values(readFiles(folder)).flatMap(parseObjects) : [];
+  if (folder && real.length === 0) throw new Error(`HOOKLESS_CRDS names ${folder}, which holds no CRD`);
+  return [...real, ...STAND_IN_CRDS.filter(({ metadata }) => !real.some((crd) => crd.metadata.name === metadata.name))];
+}
+
 /** Flux's real CRDs, as its CLI carries them. */
 export async function fluxCrds(components = ['source-controller', 'kustomize-controller']): Promise<KubeObject[]> {
   const text = await run(tool('flux'), ['install', '--export', `--components=${components.join(',')}`]);
-  return parseAllDocuments(text).map((document) => document.toJS()).filter((object) => object?.kind === 'CustomResourceDefinition');
+  return parseObjects(text).filter(({ kind }) => kind === 'CustomResourceDefinition');
 }

@@ -81,6 +81,13 @@ export class Flux {
     await this.settled();
   }
 
+  /** Whether this Kustomization has applied and pruned for the last commit, and now waits for its objects. */
+  public async isCheckingHealth(name: string) {
+    const found = await this.cluster.api.find(ref('Kustomization', 'flux-system', name));
+    const message = found && (conditionOf(found, 'Healthy') ?? conditionOf(found, 'Ready'))?.message;
+    return found?.status?.lastAttemptedRevision === this.commit.revision && /^(?:Running health checks|waiting for)/.test(message ?? '');
+  }
+
   /** Whether this Kustomization has applied the last commit, healthy or not. */
   public async hasApplied(name: string) {
     const found = await this.cluster.api.find(ref('Kustomization', 'flux-system', name));
