@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { GitOpsApp, type GitOpsAppProps, HooklessError } from '../../lib';
+import { GitOpsApp, type GitOpsAppProps, HooklessError, Release } from '../../lib';
 import { logicalName } from '../../lib/manifest/logical-name';
+import { readYaml } from '../../lib/manifest/read/yaml';
 import { objectsInOrder } from '../../lib/output/stream';
 import { tempDir } from './files';
 
@@ -35,4 +36,32 @@ export function problemsOf(action: () => unknown) {
     throw error;
   }
   throw new Error('nothing was refused');
+}
+
+/** An app with one release, `shop`, in the namespace of that name. */
+export function newShop(props: Parameters<typeof newApp>[0] = {}) {
+  const app = newApp(props);
+  return { app, shop: new Release(app, 'shop', { namespace: 'shop' }) };
+}
+
+/** The wave of each object, by `Kind name`. */
+export function wavesOf(app: GitOpsApp) {
+  return Object.fromEntries(objectsOf(app).map((object) => [`${object.kind} ${logicalName(object)}`, waveOf(object)]));
+}
+
+/** One YAML file of the output, parsed. */
+export function fileOf(app: GitOpsApp, path: string): any {
+  const text = app.preview().files.get(path);
+  return text === undefined ? undefined : readYaml(text, path)[0].value;
+}
+
+/** What an action prints on stderr, which is where warnings go. */
+export function stderrOf(action: () => unknown) {
+  const spy = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+  try {
+    action();
+    return spy.mock.calls.map(([text]) => text).join('');
+  } finally {
+    spy.mockRestore();
+  }
 }
