@@ -9,6 +9,9 @@ import type { AgentLayout } from './registrar/contract';
 import { NODE_IMAGE } from './registrar/pod';
 import { Registrar } from './registrar/registrar';
 
+/** The names of the registrar's configs become label values. Helm allows longer release names than this. */
+const MAX_PREFIX = 63 - '-registrar-program'.length;
+
 /** The registrar for an agent with these props. */
 export function addRegistrar(release: Release, agent: LitmusAgentProps, chaosCenter: LitmusChaosCenter): Registrar {
   const { secret, caFrom, ...settings } = chaosCenter;
@@ -19,6 +22,7 @@ export function addRegistrar(release: Release, agent: LitmusAgentProps, chaosCen
   return new Registrar(release, 'registrar', {
     ...plain,
     ...placementOf(release, options),
+    name: options.name ?? `${release.releaseName.slice(0, MAX_PREFIX).replace(/-+$/, '')}-registrar`,
     image: options.image ?? mirrored(NODE_IMAGE, agent.registryMirror),
     podSecurityContext: { ...user, runAsNonRoot: !runsAsRoot(options), ...options.podSecurityContext },
     secret,

@@ -26,6 +26,11 @@ describe('names', () => {
     expect(deploymentOf(objects, 'subscriber').spec.template.metadata.labels).toMatchObject({ app: 'subscriber', team: 'sre' });
   });
 
+  test('the longest release name that Helm allows is cut as the chart cuts it', () => {
+    const name = 'a'.repeat(53);
+    expect(namesOf(agentObjects({ name }), 'Deployment')).toEqual(expect.arrayContaining([`${name}-workflow`, `${name}-chaos-ope`]));
+  });
+
   test('two agents share the CRDs and no other cluster-wide object', () => {
     const app = newApp();
     for (const name of ['one', 'two']) new LitmusAgent(app, name, { namespace: name, scope: 'cluster', chaosCenter: { ...CHAOS_CENTER, name } });
