@@ -9,6 +9,7 @@ export {
 export { GitOpsApp, type GitOpsAppProps } from './constructs/gitops-app';
 export type { Edit, KindTypes } from './constructs/kinds';
 export { Manifest, type ManifestShape } from './constructs/manifest';
+export { ManifestFile, type ManifestFileProps } from './constructs/manifest-file';
 export { Release, type ReleaseProps } from './constructs/release';
 export { type FolderOptions, RevisionedConfigMap, type RevisionedConfigMapProps } from './constructs/revisioned-config-map';
 export { SecretRef } from './constructs/secret-ref';

@@ -33,7 +33,8 @@ export function listConfigFolder(path: string, exclude: readonly string[], place
   return { files: names.filter((name) => !folders.includes(name)), folders };
 }
 
-function explained<T>(path: string, place: string, read: () => T): T {
+/** Turns a file system error into one that names the construct. */
+export function explained<T>(path: string, place: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
