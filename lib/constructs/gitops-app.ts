@@ -42,7 +42,8 @@ export class GitOpsApp extends App {
   public constructor(props: GitOpsAppProps = {}) {
     const handoff = Handoff.current();
     const outdir = handoff ? handoff.realOutdir(props.outdir) : props.outdir;
-    const settings = resolveSettings({ ...props, outdir }, process.cwd(), handoff?.request.outdir ?? (process.env.CDK8S_OUTDIR || undefined));
+    const cliOutdir = handoff?.request.outdir ?? (process.env.CDK8S_OUTDIR || undefined);
+    const settings = resolveSettings({ ...props, outdir }, process.cwd(), cliOutdir);
     super({ ...props, outdir: displayPath(settings.outdir) });
     GITOPS_APP.set(this, true);
     this.settings = settings;
@@ -105,6 +106,7 @@ export class GitOpsApp extends App {
     const patcher = new Patcher(this.patches);
     const rendered = renderReleases(this, patcher);
     const plain = renderPlainCharts(this, rendered);
-    return { ...rendered.input, plainFiles: plain.files, plainObjects: plain.objects, patcher, removed: this.removed, revisionRecords: this.revisionRecords };
+    const { removed, revisionRecords } = this;
+    return { ...rendered.input, plainFiles: plain.files, plainObjects: plain.objects, patcher, removed, revisionRecords };
   }
 }

@@ -88,7 +88,10 @@ export interface RevisionedConfigMapProps {
   readonly keepPlainName?: boolean;
 }
 
-/** A config whose every edit is a new immutable ConfigMap. Refer to it by its plain name; synth points each reference at the current revision. */
+/**
+ * A config whose every edit is a new immutable ConfigMap.
+ * Refer to it by its plain name; synth points each reference at the current revision.
+ */
 export class RevisionedConfigMap extends Construct implements IConfigMap, IApiEndpoint {
   public readonly apiVersion = 'v1';
   public readonly apiGroup = '';

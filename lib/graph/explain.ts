@@ -55,7 +55,8 @@ export function explainWaves(release: SynthesizedRelease): Map<string, Placement
 
   // Workloads claim what they need first, since they are what a reader looks for.
   const keys = [...objects.keys()];
-  const isNeeded = new Set([...needed].flatMap(([from, reasons]) => reasons.flatMap(({ to }) => to.filter((key) => waveOf(key) === waveOf(from)))));
+  const isNeeded = new Set([...needed].flatMap(([from, reasons]) =>
+    reasons.flatMap(({ to }) => to.filter((key) => waveOf(key) === waveOf(from)))));
   spread(keys.filter((key) => objects.get(key)!.workload && (gates.has(key) || waveOf(key) === lastWave || !isNeeded.has(key))));
   spread(keys.filter((key) => gates.has(key)));
   spread(keys.filter((key) => !isNeeded.has(key)));

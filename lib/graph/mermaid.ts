@@ -54,7 +54,8 @@ function cardsOf(placements: ReadonlyMap<string, Placement>, prefix: string): Ma
   const slots = new Map<string, Placement[]>();
   const slotOf = new Map<string, string>();
   const workloads = new Map<number, number>();
-  const roots = [...placements.values()].filter(({ key, root }) => key === root).sort((a, b) => a.wave - b.wave || Number(b.workload) - Number(a.workload));
+  const roots = [...placements.values()].filter(({ key, root }) => key === root)
+    .sort((a, b) => a.wave - b.wave || Number(b.workload) - Number(a.workload));
   for (const { key, wave, workload, cause } of roots) {
     if (workload) workloads.set(wave, (workloads.get(wave) ?? 0) + 1);
     slotOf.set(key, workload && workloads.get(wave)! <= MAX_WORKLOADS_PER_WAVE ? key : `${wave} ${cause.type} ${workload}`);
@@ -72,7 +73,9 @@ function cardsOf(placements: ReadonlyMap<string, Placement>, prefix: string): Ma
 }
 
 /** The arrows that decide a wave, and for a box that has none coming in, one from the latest thing that it waits for. */
-function arrowsOf(release: SynthesizedRelease, placements: ReadonlyMap<string, Placement>, cards: ReadonlyMap<string, Card>): [Card, Card][] {
+function arrowsOf(
+  release: SynthesizedRelease, placements: ReadonlyMap<string, Placement>, cards: ReadonlyMap<string, Card>,
+): [Card, Card][] {
   const arrows = new Map<string, [Card, Card]>();
   const add = (from: Card, to: Card): unknown => arrows.set(`${from.id} ${to.id}`, [from, to]);
   for (const { key, cause } of placements.values()) if (cause.type === 'ready') add(cards.get(key)!, cards.get(cause.dependent)!);
@@ -89,7 +92,8 @@ function arrowsOf(release: SynthesizedRelease, placements: ReadonlyMap<string, P
     const waiting = new Set(from.flatMap((key) => cards.get(key) ?? []));
     for (const card of targets.length > 0 ? waiting : []) {
       if (targets[0].wave > (nearest.get(card)?.wave ?? -1) && targets[0].wave < card.wave) nearest.set(card, targets[0]);
-      if (targets[0].wave === card.wave - 1 && targets.length * waiting.size <= MAX_ARROWS_PER_REASON) targets.forEach((target) => add(target, card));
+      const few = targets.length * waiting.size <= MAX_ARROWS_PER_REASON;
+      if (few && targets[0].wave === card.wave - 1) targets.forEach((target) => add(target, card));
     }
   }
   const reached = new Set([...arrows.values()].map(([, to]) => to));

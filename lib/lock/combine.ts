@@ -16,7 +16,8 @@ export function combineLocks(base: Lock, local: Lock): Lock {
     revisions.set(config, [...deployed, ...drafts.map((entry) => ({ ...entry, draft: true }))]);
   }
   const { rollbacks, forgotten } = isEmptyLock(local) ? base : local;
-  return { ...base, releases, revisions, rollbacks, forgotten, verbatimFiles: [...new Set([...base.verbatimFiles, ...local.verbatimFiles])] };
+  const verbatimFiles = [...new Set([...base.verbatimFiles, ...local.verbatimFiles])];
+  return { ...base, releases, revisions, rollbacks, forgotten, verbatimFiles };
 }
 
 function combineReleases(base: ReleaseLock | undefined, local: ReleaseLock): ReleaseLock {

@@ -24,10 +24,12 @@ export function isLockFile(path: string): boolean {
 export function lockToFiles(lock: Lock): Map<string, string> {
   const { cluster, fluxNamespace, verbatimFiles } = lock;
   const files = new Map([
-    [MAIN_FILE, pretty({ format: LOCK_FORMAT, cluster, fluxNamespace, verbatimFiles: verbatimFiles.length > 0 ? verbatimFiles : undefined })],
+    [MAIN_FILE, pretty({
+      format: LOCK_FORMAT, cluster, fluxNamespace, verbatimFiles: verbatimFiles.length > 0 ? verbatimFiles : undefined,
+    })],
   ]);
   if (lock.plainObjects.size > 0) {
-    files.set(PLAIN_FILE, withObjects({}, [...lock.plainObjects].map(([key, isProtected]) => [key, { protected: isProtected || undefined }])));
+    files.set(PLAIN_FILE, withObjects({}, [...lock.plainObjects].map(([key, kept]) => [key, { protected: kept || undefined }])));
   }
   for (const [name, { waves, shared, removed, objects }] of lock.releases) {
     const entries = [...objects].map(([key, entry]): [string, object] => [

@@ -46,5 +46,6 @@ export function readSopsSecret(text: string, place: string): KubeObject {
 /** The keys that can decrypt an object. */
 export function recipientsOf(object: KubeObject): string[] {
   const groups = [field(object, 'sops'), ...listAt(object, 'sops', 'key_groups')].filter(isFields);
-  return groups.flatMap((group) => Object.entries(KEY_FIELDS).flatMap(([type, id]) => listAt(group, type).flatMap((key) => stringAt(key, id) ?? [])));
+  return groups.flatMap((group) =>
+    Object.entries(KEY_FIELDS).flatMap(([type, id]) => listAt(group, type).flatMap((key) => stringAt(key, id) ?? [])));
 }

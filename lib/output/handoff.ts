@@ -58,7 +58,8 @@ export class Handoff {
   /** The folder that the user means, should they have built theirs from `CDK8S_OUTDIR`. */
   public realOutdir(outdir: string | undefined): string | undefined {
     const { scratchOutdir } = this.request;
-    return outdir !== undefined && isWithin(resolve(outdir), scratchOutdir) ? join(this.request.outdir, relative(scratchOutdir, outdir)) : outdir;
+    if (outdir === undefined || !isWithin(resolve(outdir), scratchOutdir)) return outdir;
+    return join(this.request.outdir, relative(scratchOutdir, outdir));
   }
 
   public baseLock({ lockDir }: Settings): BaseLock | undefined {

@@ -12,7 +12,9 @@ export function expectationsOf(resources: readonly Resource[], catalog: Catalog<
     if (catalog.resolve(target) || isBuiltIn(target)) return;
     const before = found.get(keyOf(target));
     const { kind, name, namespace } = target;
-    found.set(keyOf(target), { kind, name, namespace, keys: sortedUnique([...before?.keys ?? [], ...keys]), optional: optional && before?.optional !== false });
+    found.set(keyOf(target), {
+      kind, name, namespace, keys: sortedUnique([...before?.keys ?? [], ...keys]), optional: optional && before?.optional !== false,
+    });
   };
 
   for (const { object } of resources) {

@@ -27,7 +27,8 @@ export function nameJobs(resources: readonly Resource[], report: Report): Resour
     }
     const current = `${name}-${contentHash({ spec: object.spec, rerunToken: annotation(object, HOOKLESS.rerunToken) })}`;
     renames.push({ identity: identityOf(object), current, all: [current] });
-    return { ...resource, object: withAnnotations({ ...object, metadata: { ...object.metadata, name: current } }, { [HOOKLESS.logicalName]: name }) };
+    const hashed = { ...object, metadata: { ...object.metadata, name: current } };
+    return { ...resource, object: withAnnotations(hashed, { [HOOKLESS.logicalName]: name }) };
   });
   const rewrite = referenceRewriter(renames);
   return named.map((resource) => ({ ...resource, object: rewrite(resource.object) }));

@@ -5,7 +5,8 @@ import type { Removal, SynthesizedRelease } from './model';
 
 /** What the lock remembers of each release after this synth. */
 export function nextReleaseLocks(
-  releases: readonly SynthesizedRelease[], removed: ReadonlyMap<string, Removal>, sharedRelease: string, reset: ReadonlySet<string>, lock: Lock,
+  releases: readonly SynthesizedRelease[], removed: ReadonlyMap<string, Removal>, sharedRelease: string,
+  reset: ReadonlySet<string>, lock: Lock,
 ): Map<string, ReleaseLock> {
   const allGone = (name: string): Map<string, ObjectLock> => new Map(
     [...lock.releases.get(name)?.objects ?? []].map(([key, { wave }]) => [key, { wave, gone: true }]),

@@ -15,7 +15,9 @@ const withoutLabels = (object: KubeObject): KubeObject => ({ ...object, metadata
  * Leaves one copy of a Namespace or CRD that several releases offer, in a release of its own, where it stays.
  * Were one of them the owner, the others would wait for its workloads. Copies that differ remain, as duplicates.
  */
-export function assignOwners(resources: readonly Resource[], sharedRelease: string, elsewhere: (object: KubeObject) => boolean, lock: Lock): Resource[] {
+export function assignOwners(
+  resources: readonly Resource[], sharedRelease: string, elsewhere: (object: KubeObject) => boolean, lock: Lock,
+): Resource[] {
   const owned = resources.filter((resource) => !canBeShared(resource));
   for (const [key, offers] of groupBy(resources.filter(canBeShared), ({ object }) => objectKey(object))) {
     const declared = offers.filter(({ implied }) => !implied);
@@ -40,7 +42,8 @@ function comparable(object: KubeObject): string {
 }
 
 function withCommonLabels([first, ...others]: readonly KubeObject[]): KubeObject {
-  const common = Object.entries(first.metadata.labels ?? {}).filter(([key, value]) => others.every(({ metadata }) => metadata.labels?.[key] === value));
+  const common = Object.entries(first.metadata.labels ?? {})
+    .filter(([key, value]) => others.every(({ metadata }) => metadata.labels?.[key] === value));
   const { labels: _, ...metadata } = first.metadata;
   return { ...first, metadata: common.length > 0 ? { ...metadata, labels: Object.fromEntries(common) } : metadata };
 }

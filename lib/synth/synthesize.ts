@@ -39,7 +39,8 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
 
   const outside = new Catalog([], [...existing, ...plainObjects.map(({ key }) => parseKey(key))]);
   const scoped = applyScope(input.resources, input.releases, report);
-  const owned = assignOwners([...scoped, ...recordCrd(input, sharedRelease)], sharedRelease, (object) => outside.exists(identityOf(object)), lock);
+  const offered = [...scoped, ...recordCrd(input, sharedRelease)];
+  const owned = assignOwners(offered, sharedRelease, (object) => outside.exists(identityOf(object)), lock);
   const shared: ReleaseInput[] = owned.some(({ release }) => release === sharedRelease)
     ? [{ name: sharedRelease, place: 'the release for shared Namespaces and CRDs' }]
     : [];
@@ -71,7 +72,8 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
     plainObjects: new Map(plainObjects.map((plain) => [plain.key, plain.protected])),
     revisions: revised.ledger,
   };
-  const placeOf = (key: string): string => (resources.find(({ object }) => logicalKey(object) === key) ?? plainObjects.find((plain) => plain.key === key))?.place ?? key;
+  const placeOf = (key: string): string =>
+    (resources.find(({ object }) => logicalKey(object) === key) ?? plainObjects.find((plain) => plain.key === key))?.place ?? key;
   checkMoves(lock, next, placeOf, reset, report);
   throwIfAny(report.errors);
 

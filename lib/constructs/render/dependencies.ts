@@ -30,7 +30,8 @@ export function readDependencies(root: IConstruct, tree: Tree, keys: readonly (s
     return found.filter((key) => key !== undefined);
   };
   const whole = new Map<IConstruct, string[]>();
-  const allOf = (construct: IConstruct): string[] => whole.get(construct) ?? whole.set(construct, keysIn(construct, [])).get(construct) as string[];
+  const allOf = (construct: IConstruct): string[] =>
+    whole.get(construct) ?? whole.set(construct, keysIn(construct, [])).get(construct) as string[];
   const hasPlain = (construct: IConstruct): boolean => {
     const { start, end } = spanOf(construct);
     return tree.plainCharts.length > 0 && tree.objects.slice(start, end).some(({ release }) => !release);
@@ -82,5 +83,6 @@ function isAbove(outer: IConstruct, inner: IConstruct): boolean {
 function isExpansion(source: IConstruct, target: IConstruct, tree: Tree): boolean {
   if (!(source instanceof ApiObject && target instanceof ApiObject)) return false;
   const around = new Set(target.node.scopes);
-  return source.node.scopes.some((scope) => tree.dependencies.get(scope)?.some((other) => around.has(other) && (scope !== source || other !== target)));
+  return source.node.scopes.some((scope) =>
+    tree.dependencies.get(scope)?.some((other) => around.has(other) && (scope !== source || other !== target)));
 }

@@ -6,7 +6,7 @@ import { isKind, type KubeObject, listAt, withField } from '../../manifest/objec
 import { podSpecsOf } from '../../manifest/pods';
 import type { ObjectOptions } from '../configure';
 
-const SPREAD = ['affinity', 'podAntiAffinity', 'preferredDuringSchedulingIgnoredDuringExecution'];
+const SPREAD = ['affinity', 'podAntiAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'];
 const rendered = new WeakSet<ApiObject>();
 
 /** An object as plain data. */
@@ -21,7 +21,8 @@ export function renderObject(construct: ApiObject): KubeObject {
 function withoutRepeatedSpread(object: KubeObject): KubeObject {
   return podSpecsOf(object).reduce((result, { spec, path }) => {
     const terms = listAt(spec, ...SPREAD);
-    return terms.length > 1 ? withField(result, [...path, ...SPREAD], [...new Map(terms.map((term) => [canonicalJson(term), term])).values()]) : result;
+    const unique = [...new Map(terms.map((term) => [canonicalJson(term), term])).values()];
+    return unique.length < terms.length ? withField(result, [...path, ...SPREAD], unique) : result;
   }, object);
 }
 
@@ -40,7 +41,8 @@ export function applyOptions(object: KubeObject, options: ObjectOptions): KubeOb
     [HOOKLESS.ignore]: ignored.length > 0 && mergedList(object, HOOKLESS.ignore, ignored),
     [HOOKLESS.configReferences]: pointers.length > 0 && mergedList(object, HOOKLESS.configReferences, pointers),
   };
-  return withAnnotations(object, Object.fromEntries(Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : []))));
+  const annotations = Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  return withAnnotations(object, Object.fromEntries(annotations));
 }
 
 /** The Namespace that a release brings. Flux leaves alone one that is already there, which may be the platform's. */

@@ -57,7 +57,8 @@ function synthesizeShares(root: IConstruct): Map<string, KubeObject[]> {
   const { input, tree } = renderReleases(root);
   // Their names are known without rendering them, which is their own chart's job.
   const plain = tree.objects.filter(({ release }) => !release)
-    .map(({ construct: { apiVersion, kind, name, metadata } }) => identityOf({ apiVersion, kind, metadata: { name, namespace: metadata.namespace } }))
+    .map(({ construct: { apiVersion, kind, name, metadata } }) =>
+      identityOf({ apiVersion, kind, metadata: { name, namespace: metadata.namespace } }))
     .flatMap((identity) => [identity, { ...identity, namespace: '' }]);
   input.report.errors.push(...input.resources.flatMap(({ object, place }) => misreadText(object, place)));
   const synthesis = synthesize({ ...input, existing: [...input.existing ?? [], ...plain] }, EMPTY_LOCK);

@@ -29,11 +29,13 @@ export function renderPlainCharts(app: App, { tree, tokens, input }: Rendered): 
   // The stock App would throw these again, and hide every other problem.
   if (tree.invalid.length > 0) throw new HooklessError(input.report.errors);
   const written = stockSynth(app, tree.releases.map(({ construct }) => construct.node.scope as IConstruct));
-  const read = [...written].map(([path, text]) => ({ path, text, manifests: path === CONSTRUCT_METADATA ? [] : readManifests(text, path) }));
+  const read = [...written]
+    .map(([path, text]) => ({ path, text, manifests: path === CONSTRUCT_METADATA ? [] : readManifests(text, path) }));
   const plain = applyScope(read.flatMap(({ manifests }) => manifests.map(({ object, place }): Resource => ({ object, place, release: '' }))), []);
 
   // Passing through unchanged, a plain chart cannot follow the names that synth changes.
-  const hashed = new Set(input.resources.filter(({ revisioned }) => revisioned && !revisioned.keepPlainName).map(({ object }) => objectKey(object)));
+  const renamed = input.resources.filter(({ revisioned }) => revisioned && !revisioned.keepPlainName);
+  const hashed = new Set(renamed.map(({ object }) => objectKey(object)));
   for (const { object, place } of plain) {
     const config = referencesOf(object).find((reference) => hashed.has(keyOf(reference)));
     if (config) {

@@ -30,7 +30,8 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
     return object === resource.object ? resource : { ...resource, object };
   };
 
-  const bare = tree.releases.map(({ construct }): ReleaseInput => ({ name: construct.releaseName, place: placeOf(construct), namespace: construct.namespace }));
+  const bare = tree.releases.map(({ construct }): ReleaseInput =>
+    ({ name: construct.releaseName, place: placeOf(construct), namespace: construct.namespace }));
   const positions: number[] = [];
   const unscoped = tree.objects.flatMap(({ construct, release, options }, index): Resource[] => {
     if (!release) return [];
@@ -57,7 +58,8 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
       const offer = { object: impliedNamespace(namespace), release: construct.releaseName, place: placeOf(construct), implied: true };
       const patched = patch(offer, construct);
       // Once patched it is the user's own, and later edits to it must reach the cluster.
-      resources.push(patched === offer ? offer : { ...patched, implied: false, object: withAnnotations(patched.object, { [FLUX.ssa]: undefined }) });
+      if (patched === offer) resources.push(offer);
+      else resources.push({ ...patched, implied: false, object: withAnnotations(patched.object, { [FLUX.ssa]: undefined }) });
     }
     report.errors.push(...patchers.get(construct)?.unmatched() ?? []);
     return { ...bare[index], flux, reloader, resetWaves, protect: options.protect, dependsOn: betweenReleases.get(construct) };

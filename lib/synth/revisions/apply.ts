@@ -34,9 +34,11 @@ export function applyRevisions(
   const { lock } = context;
   const byKey = new Map(resources.map((resource) => [logicalKey(resource.object), resource]));
   const isInApp = (workload: string): boolean => byKey.has(workload);
-  const known = (id: string): RevisionEntry[] => (lock.revisions.get(id) ?? []).filter(({ hash }) => !lock.forgotten.get(id)?.includes(hash));
+  const known = (id: string): RevisionEntry[] =>
+    (lock.revisions.get(id) ?? []).filter(({ hash }) => !lock.forgotten.get(id)?.includes(hash));
   const consumers = consumersByHistory(resources);
   const ledger = new Map<string, RevisionEntry[]>();
+  const sources = new Map<string, Resource>();
   const emitted: Resource[] = [];
   const renames: Renamed[] = [];
 
@@ -64,14 +66,20 @@ export function applyRevisions(
     const { object, place, revisioned } = source;
     if (!revisioned) continue;
     const id = historyId(identityOf(object));
-    if (ledger.has(id)) {
-      report.errors.push({ place, message: `${describe(parseHistoryId(id))} has revisions from two sources`, fix: 'remove or rename one', rule: 'duplicate' });
+    const rival = sources.get(id);
+    if (rival) {
+      // Two objects of one kind have been reported by the duplicate rule.
+      const message = `${describe(parseHistoryId(id))} also has revisions from ${rival.place}`;
+      if (rival.object.kind !== object.kind) report.errors.push({ place, message, fix: 'remove or rename one', rule: 'duplicate' });
       continue;
     }
+    sources.set(id, source);
     const [users, rollback, declared] = [consumers.get(id) ?? [], lock.rollbacks.get(id), declaredContent(source)];
     const before = context.deployed.get(objectKey(object));
     const entries = retain(known(id), {
-      content: rollback ? heldContent({ id, place, rollback, declared, entries: known(id), requiredKeys: requiredKeys(users) }, report) : declared,
+      content: rollback
+        ? heldContent({ id, place, rollback, declared, entries: known(id), requiredKeys: requiredKeys(users) }, report)
+        : declared,
       options: rollback ? { ...revisioned, pins: [...revisioned.pins ?? [], rollback.from] } : revisioned,
       consumers: users.map((user) => logicalKey(user.object)),
       adopting: before !== undefined && !before.hashed,

@@ -7,7 +7,9 @@ import type { Resource } from '../model';
 import type { Report } from '../report';
 
 /** Checks a revisioned object against its retained entries, of which the first is current. `name` is how commands name it. */
-export function checkRevisioned(resource: Resource, entries: readonly RevisionEntry[], forgotten: readonly string[], name: string, report: Report): void {
+export function checkRevisioned(
+  resource: Resource, entries: readonly RevisionEntry[], forgotten: readonly string[], name: string, report: Report,
+): void {
   const { object, place, revisioned } = resource;
   const refuse = (message: string, fix: string, rule?: string): unknown => report.errors.push({ place, message: `${describe(object)}${message}`, fix, rule });
 
@@ -41,7 +43,8 @@ function unpinnedKeys(spec: unknown): string[] {
 
 /** Flux decrypts every retained revision, and one that it cannot decrypt blocks the wave. */
 function warnOfRetiredKeys({ object, place }: Resource, entries: readonly RevisionEntry[], name: string, report: Report): void {
-  const recipients = entries.map(({ secret }) => (secret?.sops === undefined ? undefined : recipientsOf(readSopsSecret(secret.sops, place))));
+  const recipients = entries.map(({ secret }) =>
+    (secret?.sops === undefined ? undefined : recipientsOf(readSopsSecret(secret.sops, place))));
   entries.forEach(({ hash }, index) => {
     const added = recipients[0]?.filter((key) => recipients[index]?.includes(key) === false) ?? [];
     const retired = recipients[index]?.filter((key) => recipients[0]?.includes(key) === false) ?? [];

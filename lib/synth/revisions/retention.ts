@@ -22,7 +22,9 @@ export function newestFirst(a: RevisionEntry, b: RevisionEntry): number {
  * The entries of one config that stay, newest first; the current one leads. `config` is absent when the source no longer has it.
  * Nothing expires by time or by the number of runs, so that a second synth changes nothing.
  */
-export function retain(ledger: readonly RevisionEntry[], config: ConfigState | undefined, isInApp: (workload: string) => boolean): RevisionEntry[] {
+export function retain(
+  ledger: readonly RevisionEntry[], config: ConfigState | undefined, isInApp: (workload: string) => boolean,
+): RevisionEntry[] {
   const pins = config?.options.pins ?? [];
   const deployed = ledger.filter((entry) => !entry.draft);
   const entries = [...config ? promote(deployed, config) : deployed].sort(newestFirst);
@@ -40,7 +42,8 @@ export function retain(ledger: readonly RevisionEntry[], config: ConfigState | u
   }
   // No pod has mounted a draft, so it ranks as the oldest.
   const pinnedDrafts = ledger.filter(({ draft, hash }) => draft && pins.includes(hash) && hash !== entries[0].hash);
-  return [...entries.filter((entry) => kept.has(entry)), ...pinnedDrafts.map((entry) => ({ ...entry, draft: false, seq: 0, consumers: [] }))];
+  const promoted = pinnedDrafts.map((entry) => ({ ...entry, draft: false, seq: 0, consumers: [] }));
+  return [...entries.filter((entry) => kept.has(entry)), ...promoted];
 }
 
 function promote(entries: readonly RevisionEntry[], { content, consumers, adopting }: ConfigState): RevisionEntry[] {
@@ -50,5 +53,6 @@ function promote(entries: readonly RevisionEntry[], { content, consumers, adopti
   const highest = others.reduce((most, { seq }) => Math.max(most, seq), 0);
   // Consumers from an earlier turn as current must go: those workloads have since moved on to another revision, which they would mask.
   const base = known && known.seq > highest ? known : { hash, seq: highest + 1, consumers: [], adopted: known?.adopted };
-  return [{ ...base, ...content, consumers: sortedUnique([...base.consumers, ...consumers]), adopted: base.adopted || adopting }, ...others];
+  const current = { ...base, ...content, consumers: sortedUnique([...base.consumers, ...consumers]), adopted: base.adopted || adopting };
+  return [current, ...others];
 }

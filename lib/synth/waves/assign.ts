@@ -32,7 +32,8 @@ export interface ReleaseOrder extends Numbering {
 export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<string, ReleaseOrder> {
   const { releases, catalog, sharedRelease } = input;
   // Sorted, so that where one edge must give way to another, the order of the source does not decide which.
-  const keyed = input.resources.map((resource) => [logicalKey(resource.object), resource] as const).sort(([a], [b]) => (a < b ? -1 : Number(a > b)));
+  const keyed = input.resources.map((resource) => [logicalKey(resource.object), resource] as const)
+    .sort(([a], [b]) => (a < b ? -1 : Number(a > b)));
   const resources = new Map(keyed);
   const members = groupBy(resources, ([, { release }]) => release);
   const consumers = claimConsumers(resources);

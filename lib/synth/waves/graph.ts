@@ -135,7 +135,7 @@ export class WaveGraph {
   }
 }
 
-/** The shortest cycle that this arc would close and that has a strict arc in it. Objects that merely need each other to exist share a wave. */
+/** The shortest cycle with a strict arc in it that this arc would close. Objects that merely need each other to exist share a wave. */
 function strictCycleThrough(closing: Arc, arcs: ReadonlyMap<number, readonly Arc[]>): Arc[] | undefined {
   // A state is a node and whether a strict arc lies behind it.
   const start = closing.to * 2 + Number(closing.strict);

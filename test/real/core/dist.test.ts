@@ -67,7 +67,9 @@ describe.each(roots)('%s', (root) => {
         const values = placeholders(kind, namespace, name);
         const claim = { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } };
         await site.cluster.createNamespace(namespace);
-        await site.cluster.api.apply({ ...ref(kind, namespace, name), ...{ Secret: { stringData: values }, ConfigMap: { data: values } }[kind] ?? claim });
+        await site.cluster.api.apply({
+          ...ref(kind, namespace, name), ...{ Secret: { stringData: values }, ConfigMap: { data: values } }[kind] ?? claim,
+        });
       }
     }
 

@@ -164,7 +164,9 @@ describe('rotation', () => {
   test('of an API token: a revoked one is named, the agent stays ready, and no password is ever needed', async () => {
     const token = await agent.account.createToken();
     await agent.sync();
-    await expectWorkingWith({ LITMUS_USERNAME: null, LITMUS_PASSWORD: null, LITMUS_API_TOKEN: token, LITMUS_PROJECT_ID: agent.account.projectId });
+    await expectWorkingWith({
+      LITMUS_USERNAME: null, LITMUS_PASSWORD: null, LITMUS_API_TOKEN: token, LITMUS_PROJECT_ID: agent.account.projectId,
+    });
     await agent.account.revokeToken(token);
     await agent.pod.said('error: ChaosCenter refused the API token');
     expect(await agent.pod.isReady()).toBe(true);

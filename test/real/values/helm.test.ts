@@ -21,7 +21,8 @@ const cwd = tempDir({
 
 /** What a template sees, or `refused`. The flags go in the reverse of their precedence. */
 async function helm(sources: ValuesSources) {
-  const flags = Object.entries(FLAGS).flatMap(([name, flag]) => (sources[name as keyof ValuesSources] ?? []).flatMap((value) => [flag, value]));
+  const flags = Object.entries(FLAGS).flatMap(([name, flag]) =>
+    (sources[name as keyof ValuesSources] ?? []).flatMap((value) => [flag, value]));
   const { code, stdout } = await attempt(tool('helm'), ['template', 'echo', 'chart', ...flags], { cwd, env: { KUBECONFIG: '/dev/null' } });
   return code === 0 ? JSON.parse(/^# (\{.*)$/m.exec(stdout)![1]) : 'refused';
 }

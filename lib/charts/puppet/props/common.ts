@@ -110,7 +110,8 @@ export interface PuppetNetworkPolicy {
   /** @default ['Ingress', 'Egress'] */
   readonly policyTypes?: readonly ('Ingress' | 'Egress')[];
   /**
-   * Who may reach the ports meant for clients outside the stack: Puppet's on a server, and the dashboards', the metrics' and an exposed HTTP port.
+   * Who may reach the ports meant for clients outside the stack: Puppet's on a server,
+   * and the dashboards', the metrics' and an exposed HTTP port.
    * @default - anyone
    */
   readonly clients?: readonly INetworkPolicyPeer[];

@@ -1,5 +1,6 @@
 import type {
-  PuppetImageContainerOptions, PuppetIngress, PuppetProbes, PuppetRollout, PuppetService, PuppetStorage, PuppetTextMap, PuppetWorkloadOptions,
+  PuppetImageContainerOptions, PuppetIngress, PuppetProbes, PuppetRollout, PuppetService, PuppetStorage, PuppetTextMap,
+  PuppetWorkloadOptions,
 } from './common';
 import type { SecretRef } from '../../../constructs/secret-ref';
 

@@ -239,7 +239,8 @@ export class Pod {
       const answer = await site.request(`${scheme.toLowerCase()}://${this.host.ip}:${this.portOf(port)}${path}`).catch(() => undefined);
       passed = answer !== undefined && answer.status < 400;
     } else {
-      passed = await site.network.connect(this.host.ip, this.portOf(probe.tcpSocket!.port)).then((socket) => !!socket.destroy(), () => false);
+      passed = await site.network.connect(this.host.ip, this.portOf(probe.tcpSocket!.port))
+        .then((socket) => !!socket.destroy(), () => false);
     }
     return passed || pause();
   }

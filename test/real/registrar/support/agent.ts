@@ -136,7 +136,9 @@ export class Agent {
   public async write(name: string, data: Data | null) {
     const target = this.refTo(name);
     const encode = (value: Data[string]) => (typeof value === 'string' && target.kind === 'Secret' ? Buffer.from(value).toString('base64') : value);
-    await this.cluster.api.patch(target, { data: data && Object.fromEntries(Object.entries(data).map(([key, value]) => [key, encode(value)])) });
+    await this.cluster.api.patch(target, {
+      data: data && Object.fromEntries(Object.entries(data).map(([key, value]) => [key, encode(value)])),
+    });
     for (const key of ['LITMUS_PASSWORD', 'LITMUS_API_TOKEN', 'ACCESS_KEY']) if (data?.[key]) this.secrets.add(data[key].trim());
     if (name === LOGIN) await Promise.all(this.pods.filter((pod) => pod.running).map((pod) => pod.syncVolumes()));
   }

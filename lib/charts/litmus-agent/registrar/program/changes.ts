@@ -52,7 +52,9 @@ function readersOf(object: Filled, data: Change['data'], liveKey: string): Compo
   return keys.length === 1 && keys[0] === liveKey && object.data[liveKey] ? ['subscriber'] : ['subscriber', 'eventTracker'];
 }
 
-function secretChange(secret: Filled, { settings, apiServerHost }: Intent, { id, project, environment, name, accessKey }: Identity): Change[] {
+function secretChange(
+  secret: Filled, { settings, apiServerHost }: Intent, { id, project, environment, name, accessKey }: Identity,
+): Change[] {
   const { httpProxy, httpsProxy, noProxy } = settings;
   const data = differing(secret.data, {
     INFRA_ID: id,

@@ -149,7 +149,9 @@ export class Reconciler {
     const { version: wanted = serverVersion } = settings;
     const version = acceptsVersion(serverVersion, wanted) ? wanted : serverVersion;
     if (version !== wanted) log.note(`warning: ChaosCenter ${serverVersion} would reject VERSION ${wanted}, so the agent reports ${version}`);
-    const changes = changesFor(objects, intent, { ...credentials, project: project.id, environment: infra.environmentID, name: infra.name, version });
+    const changes = changesFor(objects, intent, {
+      ...credentials, project: project.id, environment: infra.environmentID, name: infra.name, version,
+    });
     if (changes.length > 0) {
       return async () => {
         await writeChanges(kube, log, changes);

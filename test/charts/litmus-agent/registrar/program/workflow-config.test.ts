@@ -21,7 +21,7 @@ test.each([
   ["the chart's", chartWorkflowConfig('abc').config],
   ['nested', stringify(rich)],
   ['with lists at the margin', stringify(rich, { indentSeq: false })],
-  ['with comments and CRLF', `---\n# ours\ninstanceID: "abc" # set once\n\nexecutor: # why\n  image: x\n`.replaceAll('\n', '\r\n')],
+  ['with comments and CRLF', '---\n# ours\ninstanceID: "abc" # set once\n\nexecutor: # why\n  image: x\n'.replaceAll('\n', '\r\n')],
   ['JSON', JSON.stringify(rich, undefined, 2)],
 ])('a `config` key, %s, means the same once split', (_, config) => {
   const flat = flatWorkflowConfig({ config })!;
