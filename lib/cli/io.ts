@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { formatProblem, type Problem } from '../problems';
+import { progress } from '../progress';
 
 /** What a command may touch of its process, so that tests can run commands in theirs. */
 export interface Io {
@@ -7,6 +8,8 @@ export interface Io {
   readonly env: NodeJS.ProcessEnv;
   /** Whether stdout is a terminal. */
   readonly isTty: boolean;
+  /** Whether stderr is one, so that an app may show its progress there. */
+  readonly isStderrTty?: boolean;
   stdin(): Buffer;
   stdout(text: string): void;
   stderr(text: string): void;
@@ -19,11 +22,17 @@ export function processIo(): Io {
     cwd: process.cwd(),
     env: process.env,
     isTty: process.stdout.isTTY === true,
+    isStderrTty: process.stderr.isTTY === true,
     stdin: () => readFileSync(0),
-    stdout: (text) => void process.stdout.write(text),
-    stderr: (text) => void process.stderr.write(text),
+    stdout: (text) => print(process.stdout, text),
+    stderr: (text) => print(process.stderr, text),
     exitCode: 0,
   };
+}
+
+function print(stream: NodeJS.WriteStream, text: string): void {
+  progress.clear();
+  stream.write(text);
 }
 
 export function printWarnings(io: Io, warnings: readonly Problem[]): void {

@@ -46,9 +46,10 @@ export function runApp(options: RunOptions, io: Io): AppRun {
     writeFileSync(join(scratch, REQUEST_FILE), JSON.stringify(request));
     const path = [join(cwd, 'node_modules', '.bin'), io.env.PATH].join(delimiter);
     const env = { ...io.env, PATH: path, CDK8S_OUTDIR: request.scratchOutdir, [HANDOFF_VARIABLE]: scratch };
-    const child = spawnSync(app, { cwd, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'], encoding: 'utf8', maxBuffer: Infinity });
     // Our stdout is for results only.
-    io.stderr(child.stdout + child.stderr);
+    const printed = io.isStderrTty ? process.stderr : 'pipe';
+    const child = spawnSync(app, { cwd, env, shell: true, stdio: ['ignore', printed, printed], encoding: 'utf8', maxBuffer: Infinity });
+    io.stderr((child.stdout ?? '') + (child.stderr ?? ''));
 
     const problems = readIfPresent(join(scratch, PROBLEMS_FILE));
     if (problems) throw new HooklessError(JSON.parse(problems) as Problem[]);

@@ -11,6 +11,7 @@ import { draftOf, publish } from '../output/publish';
 import { resolveSettings, type Settings } from '../output/settings';
 import { toStream } from '../output/stream';
 import { formatProblem, HooklessError } from '../problems';
+import { progress } from '../progress';
 import type { Removal } from '../synth/model';
 import { type Patch, Patcher } from '../synth/patches';
 import type { Edit, KindTypes } from './kinds';
@@ -73,8 +74,11 @@ export class GitOpsApp extends App {
   /** Writes the output and the lock, and prints warnings. If anything is refused, it throws a `HooklessError` and writes nothing. */
   public override synth(): void {
     const handoff = Handoff.current();
+    progress.subject = this.cluster;
     if (!handoff) {
       const { warnings } = publish(this.render(), this.settings).synthesis;
+      // In a fleet the line stays up until the next cluster replaces it.
+      if (warnings.length > 0 || this.cluster === undefined) progress.clear();
       for (const warning of warnings) process.stderr.write(`warning: ${formatProblem(warning)}\n`);
       return;
     }
@@ -106,6 +110,7 @@ export class GitOpsApp extends App {
     const patcher = new Patcher(this.patches);
     const rendered = renderReleases(this, patcher);
     const plain = renderPlainCharts(this, rendered);
+    progress.show(`ordering ${rendered.input.resources.length} objects`);
     const { removed, revisionRecords } = this;
     return { ...rendered.input, plainFiles: plain.files, plainObjects: plain.objects, patcher, removed, revisionRecords };
   }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { displayPath, listFiles, readIfPresent } from '../files';
 import { isLockFile, MAIN_FILE } from '../lock/format';
 import { type Problem, throwIfAny } from '../problems';
+import { progress } from '../progress';
 import { type Files, isGenerated, KUSTOMIZATION, OWN_FOLDERS } from './layout';
 
 /** Ends the name of a file that is still being written. A killed run leaves these, and the next removes them. */
@@ -58,7 +59,8 @@ export function changesFor(draft: Draft): { changes: Change[]; warnings: Problem
 }
 
 export function differing(folder: string, files: Files): Change[] {
-  return [...files].flatMap(([path, text]) => {
+  return [...files].flatMap(([path, text], index) => {
+    progress.count('comparing files', index, files.size);
     const current = readIfPresent(join(folder, path));
     // Git on Windows may check files out with CRLF.
     return current === text || current?.replaceAll('\r\n', '\n') === text ? [] : [{ folder, path, text, isNew: current === undefined }];

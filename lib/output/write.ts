@@ -2,6 +2,7 @@ import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } fro
 import { dirname, join } from 'node:path';
 import { displayPath, errorCode } from '../files';
 import { HooklessError } from '../problems';
+import { progress } from '../progress';
 import { type Change, STAGED } from './changes';
 
 const CAUSES: Readonly<Record<string, [cause: string, fix: string]>> = {
@@ -14,20 +15,24 @@ const CAUSES: Readonly<Record<string, [cause: string, fix: string]>> = {
   EEXIST: ['a file is in the way', 'move it away'],
 };
 
+/** A change whose content may be bytes. */
+export type Write = Omit<Change, 'text'> & { readonly text?: string | Buffer };
+
 /** The one writer. Every file is staged before any is replaced, so a full disk changes nothing, and no file is ever half-written. */
-export function applyChanges(changes: readonly Change[]): void {
+export function applyChanges(changes: readonly Write[]): void {
   const writes = changes.filter(({ text }) => text !== undefined);
-  const staged: Change[] = [];
+  const staged: Write[] = [];
   const folders = new Set<string>();
   let current = '';
   try {
     for (const change of writes) {
+      progress.count('writing files', staged.length, writes.length);
       current = pathOf(change);
       staged.push(change);
       if (!folders.has(dirname(current))) mkdirSync(dirname(current), { recursive: true });
       folders.add(dirname(current));
       if (change.isNew && statSync(current, { throwIfNoEntry: false })) throw Object.assign(new Error(), { code: 'EISDIR' });
-      writeFileSync(current + STAGED, change.text as string);
+      writeFileSync(current + STAGED, change.text as string | Buffer);
     }
   } catch (error) {
     for (const { folder, path } of staged) quietly(() => remove({ folder, path: path + STAGED }));
@@ -46,12 +51,12 @@ export function applyChanges(changes: readonly Change[]): void {
   }
 }
 
-function pathOf({ folder, path }: Change): string {
+function pathOf({ folder, path }: Write): string {
   return join(folder, path);
 }
 
 /** Removes a file and the folders that this empties. */
-function remove(change: Change): void {
+function remove(change: Write): void {
   rmSync(pathOf(change), { force: true });
   let parent = dirname(pathOf(change));
   while (parent.length > change.folder.length && quietly(() => rmdirSync(parent))) parent = dirname(parent);

@@ -2,6 +2,7 @@ import type { IConstruct } from 'constructs';
 import { FLUX, withAnnotations } from '../../manifest/annotations';
 import { objectKey } from '../../manifest/object';
 import { HooklessError } from '../../problems';
+import { progress } from '../../progress';
 import type { ReleaseInput, Resource, SynthInput } from '../../synth/model';
 import { Patcher } from '../../synth/patches';
 import type { Report } from '../../synth/report';
@@ -34,6 +35,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
     ({ name: construct.releaseName, place: placeOf(construct), namespace: construct.namespace }));
   const positions: number[] = [];
   const unscoped = tree.objects.flatMap(({ construct, release, options }, index): Resource[] => {
+    progress.count('rendering objects', index, tree.objects.length);
     if (!release) return [];
     const place = placeOf(construct.node.id === 'Resource' ? construct.node.scope as IConstruct : construct);
     try {
