@@ -20,5 +20,6 @@ export default typescript.config(
     files: ['lib/**', 'apps/**', 'projenrc/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  { files: ['test/**/*.js'], languageOptions: { globals: { process: 'readonly' } } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );
