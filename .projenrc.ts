@@ -50,6 +50,7 @@ const project = new typescript.TypeScriptProject({
   ],
   devDeps: [
     '@eslint/js@^9',
+    '@microsoft/api-extractor@^7',
     '@stylistic/eslint-plugin@^5',
     '@swc/core@^1',
     '@swc/jest@^0.2.39',
@@ -88,6 +89,7 @@ project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 project.gitignore.removePatterns('/dist/');
 project.gitignore.addPatterns('/artifacts/', '*.bundle.js');
 project.gitattributes.addAttributes('*', 'text=auto', 'eol=lf');
+project.package.addVersion('0.1.0');
 project.package.addField('files', ['build']);
 project.package.addField('exports', {
   '.': { types: './build/index.d.ts', default: './build/index.js' },

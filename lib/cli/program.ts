@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { ownPackage } from '../own-package';
 import { formatProblem, HooklessError } from '../problems';
 import { COMMANDS } from './commands';
 import type { Io } from './io';
@@ -7,6 +8,8 @@ import type { Io } from './io';
 export async function run(args: readonly string[], io: Io): Promise<number> {
   const program = new Command('hookless')
     .description('Hook-free GitOps output from cdk8s, for Flux and Argo CD.')
+    .version(ownPackage().version)
+    .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError('(add --help for usage)')
     .configureOutput({ writeOut: (text) => io.stdout(text), writeErr: (text) => io.stderr(text) });

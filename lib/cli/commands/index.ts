@@ -7,6 +7,7 @@ export interface CommandModule {
 }
 
 export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
+  init: () => require('./init'),
   synth: () => require('./synth'),
   template: () => require('./template'),
 };
