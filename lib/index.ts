@@ -12,6 +12,7 @@ export { Manifest, type ManifestShape } from './constructs/manifest';
 export { ManifestFile, type ManifestFileProps } from './constructs/manifest-file';
 export { Release, type ReleaseProps } from './constructs/release';
 export { type FolderOptions, RevisionedConfigMap, type RevisionedConfigMapProps } from './constructs/revisioned-config-map';
+export { RevisionedSecret, type RevisionedSecretProps } from './constructs/revisioned-secret';
 export { SecretRef } from './constructs/secret-ref';
 export type { KubeObject } from './manifest/object';
 export type { FluxKustomization } from './output/flux';

@@ -3,6 +3,9 @@ import { realpathSync } from 'node:fs';
 import { errorCode } from '../files';
 import { HooklessError } from '../problems';
 
+/** What CI systems give as the previous commit of a first push. */
+const NO_COMMIT = /^0{40,}$/;
+
 /** A git work tree, read through the user's own `git`. */
 export class Repository {
   /** The one that a folder is in, if any. */
@@ -25,9 +28,10 @@ export class Repository {
     return git(this.root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])?.toString().trim();
   }
 
-  public resolve(ref: string): string {
+  /** The commit of the deployed ref; none before the first commit, or the first push. */
+  public resolve(ref: string): string | undefined {
     const commit = this.find(ref);
-    if (commit) return commit;
+    if (commit || NO_COMMIT.test(ref) || !this.hasCommits()) return commit;
     throw new HooklessError({
       place: '--base',
       message: `git knows no commit "${ref}"`,
@@ -56,6 +60,29 @@ export class Repository {
       offset = start + size + 1;
       return [path, output.toString('utf8', start, start + size)];
     }));
+  }
+
+  public hasRemoteBranches(): boolean {
+    return this.run(['for-each-ref', '--count=1', 'refs/remotes']).length > 0;
+  }
+
+  public isShallow(): boolean {
+    return this.run(['rev-parse', '--is-shallow-repository']).toString().trim() === 'true';
+  }
+
+  /** Whether HEAD has every commit of another. */
+  public includes(commit: string): boolean {
+    return git(this.root, ['merge-base', '--is-ancestor', commit, 'HEAD']) !== undefined;
+  }
+
+  /** Every path below a folder that a commit, or a first parent before it, has had. */
+  public pathsEver(commit: string, folder: string): string[] {
+    const log = ['log', '--first-parent', '-m', '--root', '--no-renames', '--no-show-signature', '--diff-filter=A', '--name-only'];
+    return this.run([...log, '--format=', '-z', commit, '--', `:(literal)${folder}`]).toString().split('\0').filter(Boolean);
+  }
+
+  private hasCommits(): boolean {
+    return this.find('HEAD') !== undefined || this.run(['for-each-ref', '--count=1']).length > 0;
   }
 
   private run(args: readonly string[], input?: string): Buffer {

@@ -38,3 +38,8 @@ function print(stream: NodeJS.WriteStream, text: string): void {
 export function printWarnings(io: Io, warnings: readonly Problem[]): void {
   for (const warning of warnings) io.stderr(`warning: ${formatProblem(warning)}\n`);
 }
+
+/** Whether to colour stdout: as a flag says, or else the NO_COLOR and FORCE_COLOR conventions, or else on a terminal. */
+export function usesColor({ env, isTty }: Io, flag?: boolean): boolean {
+  return flag ?? (!env.NO_COLOR && (env.FORCE_COLOR === undefined ? isTty && env.TERM !== 'dumb' : !['0', 'false'].includes(env.FORCE_COLOR)));
+}

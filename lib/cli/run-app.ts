@@ -81,9 +81,17 @@ export function selectCluster(drafts: readonly AppDraft[], cluster: string | und
   });
 }
 
-function readConfig(cwd: string): { app: string; output: string } {
+export function warningsOf(drafts: readonly AppDraft[]): Problem[] {
+  return drafts.flatMap(({ synthesis, cluster }) => synthesis.warnings.map((warning) => (cluster ? { ...warning, place: `${cluster}: ${warning.place}` } : warning)));
+}
+
+export function hasApp(cwd: string): boolean {
+  return readIfPresent(join(cwd, CONFIG_FILE)) !== undefined;
+}
+
+export function readConfig(cwd: string): { app: string; output: string } {
   const file = join(cwd, CONFIG_FILE);
-  if (readIfPresent(file) === undefined) {
+  if (!hasApp(cwd)) {
     throw new HooklessError({ place: cwd, message: `there is no ${CONFIG_FILE} here`, fix: 'run this in your app\'s folder, or start one with `hookless init`' });
   }
   const config = readYaml(readFileSync(file), CONFIG_FILE)[0]?.value;
@@ -95,7 +103,9 @@ function readConfig(cwd: string): { app: string; output: string } {
 /** Only the app knows where its locks are, so every lock in the ref is copied. */
 function copyLocks(cwd: string, ref: string, copy: string): Request['base'] {
   const repository = Repository.required(cwd, '--base');
-  const files = [...repository.list(repository.resolve(ref))].filter(([path]) => path.endsWith('.json'));
+  const commit = repository.resolve(ref);
+  if (commit === undefined) return undefined;
+  const files = [...repository.list(commit)].filter(([path]) => path.endsWith('.json'));
   const locks = new Set(files.filter(([path]) => posix.basename(path) === MAIN_FILE).map(([path]) => path.slice(0, -MAIN_FILE.length)));
   const inLock = (path: string): boolean => [0, ...[...path.matchAll(/\//g)].map(({ index }) => index + 1)]
     .some((cut) => locks.has(path.slice(0, cut)) && isLockFile(path.slice(cut)));

@@ -1,15 +1,15 @@
-import { join } from 'node:path';
 import { FORGOTTEN_SUFFIX, FORGOTTEN_TEXT, revisionPath, ROLLBACK_NAME, rollbackText } from '../lock/format';
 import type { RevisionEntry } from '../lock/lock';
+import type { Change } from '../output/changes';
 import { HooklessError } from '../problems';
 import { describeHistory, entryNamed, type History, previousEntry } from './history';
 
-/** What a decision does to the lock: each file's new text, or `undefined` to delete it. */
-export type Edits = ReadonlyMap<string, string | undefined>;
+/** A change to one file of a history. Without text, the file goes. */
+function edit({ folder, id }: History, name: string, text?: string): Change {
+  return { folder, path: revisionPath(id, name), text };
+}
 
-const fileOf = ({ folder, id }: History, name: string): string => join(folder, revisionPath(id, name));
-
-export function rollBack(history: History, revision: string | undefined): { edits: Edits; from: RevisionEntry; to: RevisionEntry } {
+export function rollBack(history: History, revision: string | undefined): { changes: Change[]; from: RevisionEntry; to: RevisionEntry } {
   const { entries: [current], rollback } = history;
   const place = describeHistory(history);
   // Under a rollback the previous revision is the bad one, so there is no safe default.
@@ -23,18 +23,19 @@ export function rollBack(history: History, revision: string | undefined): { edit
   if (to.hash === (rollback?.to ?? current.hash)) {
     throw new HooklessError({ place, message: `${to.hash} is the current revision`, fix: 'name an earlier one; "hookless revisions list" shows them' });
   }
-  return { to, from: current, edits: new Map([[fileOf(history, ROLLBACK_NAME), rollbackText({ to: to.hash, from: rollback?.from ?? current.hash })]]) };
+  const text = rollbackText({ to: to.hash, from: rollback?.from ?? current.hash });
+  return { to, from: current, changes: [edit(history, ROLLBACK_NAME, text)] };
 }
 
-export function lift(history: History): Edits {
-  if (history.rollback) return new Map([[fileOf(history, ROLLBACK_NAME), undefined]]);
+export function lift(history: History): Change[] {
+  if (history.rollback) return [edit(history, ROLLBACK_NAME)];
   throw new HooklessError({ place: describeHistory(history), message: 'it is not rolled back', fix: 'there is nothing to lift; it follows the source already' });
 }
 
 /** A marker takes the revision's place, or a synth against the deployed branch would bring it back. */
-export function forget(history: History, { hash }: RevisionEntry): Edits {
+export function forget(history: History, { hash }: RevisionEntry): Change[] {
   if (history.rollback?.to === hash) {
     throw new HooklessError({ place: describeHistory(history), message: `it is rolled back to ${hash}`, fix: 'lift the rollback first' });
   }
-  return new Map([[fileOf(history, `${hash}${FORGOTTEN_SUFFIX}`), FORGOTTEN_TEXT], [fileOf(history, hash), undefined]]);
+  return [edit(history, `${hash}${FORGOTTEN_SUFFIX}`, FORGOTTEN_TEXT), edit(history, hash)];
 }

@@ -1,6 +1,8 @@
 import type { IKustomization } from '@kubernetes-models/flux-cd/kustomize.toolkit.fluxcd.io/v1/Kustomization';
 import { sortedUnique } from '../collections';
+import { isEarlierRevision } from '../manifest/logical-name';
 import { isKind, type KubeObject } from '../manifest/object';
+import { isEncrypted } from '../manifest/sops';
 import type { KustomizationRef, SynthesizedRelease, Wave } from '../synth/model';
 import type { Synthesis } from '../synth/synthesize';
 import { waveFolder } from './layout';
@@ -58,6 +60,7 @@ export function waveKustomizations({ releases, removed }: Synthesis, flux: FluxS
         wait: true,
         timeout: release.flux?.timeout ?? flux.timeout,
         ...healthCheckExprs.length > 0 && { healthCheckExprs },
+        ...wave.resources.some(({ object }) => isEncrypted(object)) && { decryption: decryptionOf(flux) },
       });
       if (wave.resources.length > 0) before = [{ name }];
       return result;
@@ -91,13 +94,23 @@ function kustomization(flux: FluxSettings, name: string, folder: string, spec: P
   };
 }
 
+function decryptionOf({ decryption: { secretName } }: FluxSettings): FluxKustomization['spec']['decryption'] {
+  return { provider: 'sops', ...secretName !== undefined && { secretRef: { name: secretName } } };
+}
+
+function namedAny(names: readonly string[]): string {
+  return `metadata.name in [${names.map((name) => JSON.stringify(name)).join(', ')}]`;
+}
+
 function healthChecks({ resources, idleClaims }: Wave): HealthCheckExpr[] {
   const checks = READY_BY_CONDITION.flatMap(([kind, group]) => {
-    const found = resources.find(({ object }) => isKind(object, kind, group));
-    return found ? [{ apiVersion: found.object.apiVersion, kind, current: READY }] : [];
+    const found = resources.map(({ object }) => object).filter((object) => isKind(object, kind, group));
+    // The provider may have destroyed the version behind an earlier revision, which no new pod needs.
+    const earlier = found.filter(isEarlierRevision).map(({ metadata }) => metadata.name);
+    return found.length > 0 ? [{ apiVersion: found[0].apiVersion, kind, current: earlier.length > 0 ? `${namedAny(earlier)} || (${READY})` : READY }] : [];
   });
   if (idleClaims.length === 0) return checks;
   // A claim that no pod mounts may stay Pending for ever.
-  const idle = `metadata.name in [${idleClaims.map((name) => JSON.stringify(name)).join(', ')}]`;
+  const idle = namedAny(idleClaims);
   return [...checks, { apiVersion: 'v1', kind: 'PersistentVolumeClaim', current: `${idle} || (has(status.phase) && status.phase == 'Bound')` }];
 }

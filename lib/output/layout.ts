@@ -1,4 +1,4 @@
-import { contentHash } from '../manifest/hash';
+import { canonicalJson, contentHash } from '../manifest/hash';
 import { type KubeObject, objectKey } from '../manifest/object';
 import { toYaml } from '../manifest/write-yaml';
 
@@ -31,20 +31,39 @@ export function yamlFile(document: object): string {
   return YAML_HEADER + toYaml(document);
 }
 
-export function kustomizationFile(resources: readonly string[]): string {
-  return yamlFile({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources });
+export function kustomizationFile(resources: readonly string[], patches?: readonly object[]): string {
+  return yamlFile({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources, patches });
 }
 
-/** A folder with one file an object and a kustomization that lists them. It is never empty, since git would drop it. */
-export function folderOf(folder: string, objects: readonly KubeObject[], fileName: (object: KubeObject) => string): [string, string][] {
+/**
+ * A folder with one file an object and a kustomization that lists them. It is never empty, since git would drop it.
+ * `sopsFiles` has the text of each object that comes from an encrypted file.
+ */
+export function folderOf(
+  folder: string, objects: readonly KubeObject[], fileName: (object: KubeObject) => string,
+  sopsFiles?: ReadonlyMap<KubeObject, string | undefined>,
+): [string, string][] {
   const names = new Set([KUSTOMIZATION]);
-  const files = objects.map((object): [string, string] => {
+  const files = objects.flatMap((object): [string, string][] => {
+    const encrypted = sopsFiles?.get(object);
+    const extension = encrypted === undefined ? '.yaml' : '';
     // Safe on every file system: RBAC names may hold almost anything, and kinds of two groups may share a name.
     const wanted = fileName(object);
     const safe = wanted.toLowerCase().replace(/[^a-z0-9.]+/g, '-').slice(0, 100);
-    const name = safe === wanted && !names.has(`${safe}.yaml`) ? `${safe}.yaml` : `${safe}-${contentHash(objectKey(object))}.yaml`;
+    const name = safe === wanted && !names.has(safe + extension) ? safe + extension : `${safe}-${contentHash(objectKey(object))}${extension}`;
     names.add(name);
-    return [`${folder}/${name}`, yamlFile(object)];
+    return encrypted === undefined ? [[`${folder}/${name}`, yamlFile(object)]] : sopsFolder(`${folder}/${name}`, object, encrypted);
   });
   return [...files, [`${folder}/${KUSTOMIZATION}`, kustomizationFile([...names].slice(1))]];
+}
+
+/** An edit would break the file's MAC, so kustomize gives it its name. Every revision has the same one until then, hence a folder each. */
+function sopsFolder(folder: string, { metadata }: KubeObject, text: string): [string, string][] {
+  const file = `secret.sops.${text.trimStart().startsWith('{') ? 'json' : 'yaml'}`;
+  const patch = `${JSON.stringify([{ op: 'replace', path: '/metadata', value: JSON.parse(canonicalJson(metadata)) as unknown }], undefined, 2)}\n`;
+  return [[`${folder}/${file}`, text], [`${folder}/${KUSTOMIZATION}`, kustomizationFile([file], [{ target: { kind: 'Secret' }, patch }])]];
+}
+
+export function isSopsFile(path: string): boolean {
+  return /\/secret\.sops\.(?:json|yaml)$/.test(path);
 }

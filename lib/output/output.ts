@@ -10,10 +10,10 @@ import { type Synthesis, synthesize } from '../synth/synthesize';
 import { applications } from './argo-cd';
 import { entryKustomization, waveKustomizations, WAVES_FOLDER } from './flux';
 import {
-  ENTRY_FILE, type Files, folderOf, KUSTOMIZATION, kustomizationFile, OWN_FOLDERS, releaseFolder, waveFolder, yamlFile,
+  ENTRY_FILE, type Files, folderOf, isSopsFile, KUSTOMIZATION, kustomizationFile, OWN_FOLDERS, releaseFolder, waveFolder, yamlFile,
 } from './layout';
 import { releaseReadme } from './readme';
-import type { Settings } from './settings';
+import type { FluxSettings, Settings } from './settings';
 
 /** A file of a plain chart, which passes through unchanged. */
 export interface PlainFile {
@@ -47,7 +47,8 @@ export function buildOutput(input: OutputInput, { cluster, flux, argoCd }: Setti
   }, { ...lock, cluster, verbatimFiles: plainFiles.map(({ path }) => path) });
   const synthesis = input.revisionRecords ? withPatchedRecords(result, patcher) : result;
 
-  const files = new Map(synthesis.releases.flatMap(releaseFiles));
+  const files = new Map(synthesis.releases.flatMap((release) => releaseFiles(release, flux)));
+  const sopsFiles = [...files.keys()].filter(isSopsFile);
   const wiring = (folder: string, objects: readonly object[]): void => {
     const patched = objects.map((object) => patcher.apply(object as KubeObject));
     for (const [path, text] of folderOf(folder, patched, ({ metadata }) => metadata.name)) files.set(path, text);
@@ -66,18 +67,33 @@ export function buildOutput(input: OutputInput, { cluster, flux, argoCd }: Setti
   for (const { path, text } of plainFiles) files.set(path, text);
   const ours = flux ? [ENTRY_FILE] : synthesis.releases.map(({ name }) => releaseFolder(name));
   files.set(KUSTOMIZATION, kustomizationFile([...plainFiles.filter(({ applied }) => applied).map(({ path }) => path), ...ours]));
-  return { synthesis, files };
+  const verbatimFiles = [...synthesis.lock.verbatimFiles, ...sopsFiles];
+  const warnings = [...synthesis.warnings, ...flux && !argoCd ? [] : undecrypted(synthesis)];
+  return { synthesis: { ...synthesis, warnings, lock: { ...synthesis.lock, verbatimFiles } }, files };
 }
 
-function releaseFiles(release: SynthesizedRelease): [string, string][] {
+function undecrypted({ releases }: Synthesis): Problem[] {
+  const all = releases.flatMap(({ waves }) => waves.flatMap(({ resources }) => resources));
+  const places = all.filter(({ sopsFile }) => sopsFile).map(({ place }) => place);
+  return [...new Set(places)].map((place) => ({
+    place,
+    message: 'this Secret is a SOPS file, which Argo CD and kubectl cannot decrypt unaided',
+    fix: 'apply this release with Flux, or give the Secret "external" or "version" instead',
+  }));
+}
+
+function releaseFiles(release: SynthesizedRelease, flux: FluxSettings | undefined): [string, string][] {
   const { name, namespace, waves } = release;
   const fileName = ({ kind, metadata }: KubeObject): string => (
     [kind.toLowerCase(), metadata.namespace !== namespace && metadata.namespace, metadata.name].filter(Boolean).join('-')
   );
   return [
-    ...waves.flatMap(({ number, resources }) => folderOf(waveFolder(name, number), resources.map(({ object }) => object), fileName)),
+    ...waves.flatMap(({ number, resources }) => {
+      const sopsFiles = new Map(resources.map(({ object, sopsFile }) => [object, sopsFile]));
+      return folderOf(waveFolder(name, number), [...sopsFiles.keys()], fileName, sopsFiles);
+    }),
     [`${releaseFolder(name)}/${KUSTOMIZATION}`, kustomizationFile(waves.map(({ number }) => `wave-${number}`))],
-    [`${releaseFolder(name)}/README.md`, releaseReadme(release)],
+    [`${releaseFolder(name)}/README.md`, releaseReadme(release, flux)],
   ];
 }
 

@@ -55,6 +55,12 @@ export interface FluxOptions {
    * @default '5m'
    */
   readonly timeout?: string;
+  /**
+   * The Secret, in the namespace of the Kustomizations, with the keys for waves that hold a SOPS file.
+   * Give `{}` if the controller reaches a KMS under its own identity.
+   * @default { secretName: 'sops-age' }
+   */
+  readonly decryption?: { readonly secretName?: string };
 }
 
 export interface ArgoCdOptions {

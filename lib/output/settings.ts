@@ -75,6 +75,7 @@ export function resolveSettings(props: OutputProps, cwd = process.cwd(), wiped?:
         interval: duration('flux.interval', givenFlux.interval ?? '1h'),
         retryInterval: duration('flux.retryInterval', givenFlux.retryInterval ?? '2m'),
         timeout: duration('flux.timeout', givenFlux.timeout ?? '5m'),
+        decryption: { secretName: name('flux.decryption.secretName', givenFlux.decryption ? givenFlux.decryption.secretName : 'sops-age', DNS_SUBDOMAIN) },
       };
 
   const givenArgo = props.argoCd;

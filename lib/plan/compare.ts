@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FLUX, hasFluxSetting, REVISION_LABEL } from '../manifest/annotations';
+import { FLUX, hasFluxSetting } from '../manifest/annotations';
 import { compareText, isJob } from '../manifest/kinds';
-import { identityOf, type KubeObject, stringAt } from '../manifest/object';
+import { isEarlierRevision, isRevision, logicalIdentity, logicalKey } from '../manifest/logical-name';
+import { identityOf } from '../manifest/object';
 import { describePosition, isPruned, type Sides, whyMoveDeletes } from './fate';
 import { changedFields } from './fields';
 import { type ImmutableChange, immutableChanges } from './immutable';
 import type { Change, Predecessor } from './model';
 import { consumerNotes, restartOf } from './restarts';
-import { type Entry, logicalIdentity, logicalKey, type Snapshot } from './snapshot';
+import { type Entry, type Snapshot } from './snapshot';
 
 /** A change, with the objects behind it, for the dangers to inspect. */
 export interface Step {
@@ -18,14 +19,6 @@ export interface Step {
   readonly immutable?: readonly ImmutableChange[];
   /** Why the object is deleted and created again. */
   readonly recreated?: string;
-}
-
-export function isRevision(object: KubeObject): boolean {
-  return stringAt(object.metadata.labels, REVISION_LABEL.revision) !== undefined;
-}
-
-export function isEarlierRevision(object: KubeObject): boolean {
-  return isRevision(object) && stringAt(object.metadata.labels, REVISION_LABEL.current) !== 'true';
 }
 
 /** Everything that differs, by release and wave. Only files that differ are parsed for this. */

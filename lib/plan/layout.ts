@@ -13,7 +13,7 @@ export interface AppliedFile {
 }
 
 const KUSTOMIZATION = 'kustomization.yaml';
-const CLUSTER = /^([^/]+)\/(?:flux\/entry\.yaml|releases\/[^/]+\/kustomization\.yaml)$/;
+const CLUSTER = /^((?:(?!(?:flux|argocd|releases)\/)[^/]+\/)+)(?:flux\/entry\.yaml|releases\/[^/]+\/kustomization\.yaml)$/;
 const WAVE = /^releases\/([^/]+)\/wave-(-?\d+)\//;
 
 /** Whether a file of an output folder can matter to a cluster. */
@@ -22,15 +22,14 @@ export function isManifestFile(path: string): boolean {
 }
 
 export function clustersOf(tree: Tree): string[] {
-  return [...new Set([...tree.keys()].flatMap((path) => CLUSTER.exec(path)?.[1] ?? []))];
+  return [...new Set([...tree.keys()].flatMap((path) => CLUSTER.exec(path)?.[1].slice(0, -1) ?? []))];
 }
 
 /** Each cluster's own tree. What lies outside every cluster's folder has the name ''. */
 export function splitByCluster(tree: Tree, clusters: ReadonlySet<string>): Map<string, Tree> {
   const trees = new Map<string, Map<string, string>>();
   for (const [path, text] of tree) {
-    const folder = path.slice(0, Math.max(path.indexOf('/'), 0));
-    const cluster = clusters.has(folder) ? folder : '';
+    const cluster = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)).findLast((folder) => clusters.has(folder)) ?? '';
     if (!trees.has(cluster)) trees.set(cluster, new Map());
     trees.get(cluster)!.set(cluster ? path.slice(cluster.length + 1) : path, text);
   }

@@ -53,7 +53,8 @@ export function makePlan(from: Version, to: Version, options: PlanOptions = {}):
 
 function selectClusters(names: readonly string[], wanted: string | undefined): string[] {
   if (wanted === undefined) return ['', ...names].sort();
-  if (names.includes(wanted)) return [wanted];
+  const found = names.filter((name) => `/${name}`.endsWith(`/${wanted}`));
+  if (found.length > 0) return found;
   throw new HooklessError({
     place: '--cluster',
     message: `there is no output for cluster "${wanted}"`,

@@ -1,9 +1,10 @@
 import { isCustomResource } from '../manifest/kinds';
+import { logicalIdentity } from '../manifest/logical-name';
 import { describe, groupOf, parseKey, stringAt } from '../manifest/object';
 import type { Step } from './compare';
 import type { Sides } from './fate';
 import type { Requirement } from './model';
-import { type Entry, logicalIdentity, type Snapshot } from './snapshot';
+import { type Entry, type Snapshot } from './snapshot';
 import { providedKey, usesOf } from './uses';
 
 /** The Secrets, keys and CRDs that the new output expects to find, and the old one did not. */
@@ -26,6 +27,9 @@ export function newRequirements(steps: readonly Step[], sides: Sides): Requireme
       || defines(sides.after, kind, group);
   });
 
+  const usedKeys = memoized((namespace) => new Set([...sides.before.ofKind('Kustomization').values()]
+    .filter(({ object }) => object.metadata.namespace === namespace).map(decryptionKey)));
+
   for (const { before, after, change } of steps) {
     // What the output stops making must from now on come from somewhere else.
     if (before && !after && change.action === 'prune') {
@@ -41,6 +45,8 @@ export function newRequirements(steps: readonly Step[], sides: Sides): Requireme
       const keys = use.keys.filter((key) => !known?.has(key));
       if (!known || keys.length > 0) add({ kind, namespace, name }, keys, after);
     }
+    const key = decryptionKey(after);
+    if (key !== undefined && !usedKeys(change.namespace).has(key)) add({ kind: 'Secret', namespace: change.namespace, name: key }, [], after);
     const type = `${change.kind}.${change.group}`;
     if (!before && !after.position.wiring && isCustomResource(after.object) && !isKnownType(type)) {
       add({ kind: 'CustomResourceDefinition', namespace: '', name: type }, [], after);
@@ -48,6 +54,10 @@ export function newRequirements(steps: readonly Step[], sides: Sides): Requireme
   }
   return [...found.values()].map(({ subject: { kind, name, namespace }, keys, neededBy }) =>
     ({ kind, name, namespace, keys: [...keys].sort(), neededBy: [...neededBy] }));
+}
+
+function decryptionKey({ object, position }: Entry): string | undefined {
+  return position.wiring ? stringAt(object, 'spec', 'decryption', 'secretRef', 'name') : undefined;
 }
 
 function providedSecrets(entry: Entry, sides: Sides): string[] {

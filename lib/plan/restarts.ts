@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { logicalIdentity } from '../manifest/logical-name';
 import { describe, field, groupOf, isKind, type KubeObject, parseKey, stringAt, withField } from '../manifest/object';
 import { withoutDefaults } from './defaults';
 import type { Sides } from './fate';
 import { differences } from './fields';
-import { type Entry, logicalIdentity, type Snapshot } from './snapshot';
+import { type Entry, type Snapshot } from './snapshot';
 import { usesOf } from './uses';
 
 const ROLLING = ['Deployment', 'StatefulSet', 'DaemonSet'];

@@ -1,6 +1,5 @@
 import { append } from '../collections';
-import { annotation, HOOKLESS } from '../manifest/annotations';
-import { type Identity, identityOf, keyOf, type KubeObject, objectKey, parseKey } from '../manifest/object';
+import { type KubeObject, objectKey, parseKey } from '../manifest/object';
 import { readManifests } from '../manifest/read/manifests';
 import { type AppliedFile, appliedFiles } from './layout';
 import type { Position, Tree } from './model';
@@ -85,13 +84,4 @@ export class Snapshot {
 function kindsIn(text: string): Set<string> {
   const kinds = text.split(/^---.*$/m).filter((document) => document.trim() !== '').map((document) => /^kind: (\w+)$/m.exec(document)?.[1] ?? '');
   return new Set(kinds.some((kind) => kind === '' || kind.endsWith('List')) ? [''] : kinds);
-}
-
-/** The identity that a Job or a revision keeps across edits. */
-export function logicalIdentity(object: KubeObject): Identity {
-  return { ...identityOf(object), name: annotation(object, HOOKLESS.logicalName) ?? object.metadata.name };
-}
-
-export function logicalKey(object: KubeObject): string {
-  return keyOf(logicalIdentity(object));
 }

@@ -9,5 +9,8 @@ export interface CommandModule {
 export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   init: () => require('./init'),
   synth: () => require('./synth'),
+  plan: () => require('./plan'),
+  revisions: () => require('./revisions'),
+  graph: () => require('./graph'),
   template: () => require('./template'),
 };

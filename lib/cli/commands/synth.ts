@@ -10,7 +10,7 @@ import { applyChanges } from '../../output/write';
 import { HooklessError, type Problem } from '../../problems';
 import { Repository } from '../git';
 import { type Io, printWarnings } from '../io';
-import { type AppRun, runApp, selectCluster } from '../run-app';
+import { type AppRun, runApp, selectCluster, warningsOf } from '../run-app';
 
 export interface SynthFlags {
   readonly check?: boolean;
@@ -40,7 +40,7 @@ export function synth({ check, base, cluster }: SynthFlags, io: Io): void {
   const changes = exclusively(drafts.map(({ lockDir }) => lockDir), () => {
     const compared = drafts.map(changesFor);
     printWarnings(io, [
-      ...drafts.flatMap(({ synthesis, cluster: name }) => synthesis.warnings.map((warning) => (name ? { ...warning, place: `${name}: ${warning.place}` } : warning))),
+      ...warningsOf(drafts),
       ...compared.flatMap(({ warnings }) => warnings),
       ...misplacedWiring(drafts, io.cwd),
       ...abandonedClusters(run, io.cwd),
@@ -68,7 +68,7 @@ function count(files: number): string {
 }
 
 /** A plain App has no lock, so its stale files are known by cdk8s's extension alone. */
-function plainChanges({ outdir, drafts, plainFiles }: AppRun): Change[] {
+export function plainChanges({ outdir, drafts, plainFiles }: AppRun): Change[] {
   if (plainFiles.size === 0) return [];
   const isStale = (path: string): boolean => path.endsWith('.k8s.yaml') && !plainFiles.has(path)
     && !drafts.some((draft) => isWithin(join(outdir, path), draft.outdir));

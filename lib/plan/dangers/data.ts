@@ -1,5 +1,5 @@
+import { logicalIdentity } from '../../manifest/logical-name';
 import { describe, field, identityOf, isKind, type KubeObject, listAt, parseKey, stringAt } from '../../manifest/object';
-import { logicalIdentity } from '../snapshot';
 import { usesOf } from '../uses';
 import { type DangerContext, type FoundDanger, listed } from './danger';
 

@@ -1,7 +1,6 @@
+import { isRevision, logicalIdentity } from '../../manifest/logical-name';
 import { describe, parseKey } from '../../manifest/object';
-import { isRevision } from '../compare';
 import { isPruned } from '../fate';
-import { logicalIdentity } from '../snapshot';
 import { providedKey } from '../uses';
 import { type DangerContext, type FoundDanger, listed, RESYNTH } from './danger';
 

@@ -1,7 +1,7 @@
+import { isEarlierRevision, logicalIdentity } from '../../manifest/logical-name';
 import { describe, listAt, parseKey, stringAt } from '../../manifest/object';
-import { isEarlierRevision } from '../compare';
 import { imageTag } from '../defaults';
-import { type Entry, logicalIdentity } from '../snapshot';
+import { type Entry } from '../snapshot';
 import { usesOf } from '../uses';
 import type { DangerContext, FoundDanger } from './danger';
 

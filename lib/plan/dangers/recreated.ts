@@ -1,5 +1,5 @@
+import { logicalIdentity } from '../../manifest/logical-name';
 import { describe } from '../../manifest/object';
-import { logicalIdentity } from '../snapshot';
 import { type DangerContext, type FoundDanger, RESYNTH } from './danger';
 
 export function* recreatedObjects({ steps }: DangerContext): Iterable<FoundDanger> {

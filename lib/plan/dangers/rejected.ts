@@ -1,7 +1,7 @@
+import { logicalIdentity } from '../../manifest/logical-name';
 import { describe, formatPath } from '../../manifest/object';
 import { differences } from '../fields';
 import type { ImmutableChange } from '../immutable';
-import { logicalIdentity } from '../snapshot';
 import { type DangerContext, type FoundDanger, listed } from './danger';
 
 const FIXES: Readonly<Record<string, string>> = {
