@@ -1,5 +1,6 @@
 import { GitOpsApp } from 'cdk8s-hookless';
 import { addLitmusAgent } from './litmus-agent';
+import { addPuppet } from './puppet';
 import { addShop } from './shop';
 
 const app = new GitOpsApp({
@@ -7,5 +8,6 @@ const app = new GitOpsApp({
   argoCd: { repoURL: 'https://git.example.com/platform/infra.git' },
 });
 addLitmusAgent(app);
+addPuppet(app);
 addShop(app);
 app.synth();

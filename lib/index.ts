@@ -2,6 +2,8 @@ export { LitmusAgent } from './charts/litmus-agent/litmus-agent';
 export type * from './charts/litmus-agent/props';
 export type { RegistrarSettings } from './charts/litmus-agent/registrar/contract';
 export type { CaSource } from './charts/litmus-agent/registrar/props';
+export type * from './charts/puppet/props';
+export { PuppetStack } from './charts/puppet/puppet-stack';
 export { configure, handOver, includeIdInNames, type ObjectOptions } from './constructs/configure';
 export {
   ExternalSecret, type ExternalSecretObject, type ExternalSecretProps, type RemoteRef, type SecretStoreRef,

@@ -15,7 +15,6 @@ if [[ ! -s $PGDATA/PG_VERSION ]]; then
   read -ra options <<<"${POSTGRES_INITDB_ARGS-}"
   initdb --no-sync --username "$PGUSER" --pwfile <(echo "${password:?}") "${options[@]}"
   echo 'host all all all scram-sha-256' >>"$PGDATA/pg_hba.conf"
-  echo "listen_addresses = '*'" >>"$PGDATA/postgresql.conf"
   pg_ctl --wait --options="-c listen_addresses=''" start
   createdb --maintenance-db postgres "$PGDATABASE"
   for file in /docker-entrypoint-initdb.d/*; do

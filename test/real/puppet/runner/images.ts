@@ -195,12 +195,14 @@ function postgres(layout: Layout): Contract {
   layout.run('chown', '-R', '999:999', '/var/lib/postgresql', '/run/postgresql');
   layout.hide('curl', 'git', 'ruby');
   const programs = postgresPrograms();
+  const major = programs.split('/').at(-2)!;
+  layout.patch(`/usr/share/postgresql/${major}/postgresql.conf.sample`, { '#listen_addresses = \'localhost\'': 'listen_addresses = \'*\'' });
   return {
     user: { name: 'postgres', uid: 999, gid: 999, home: '/var/lib/postgresql' },
     entrypoint: ['docker-entrypoint.sh'],
     cmd: ['postgres'],
     stopSignal: 'SIGINT',
-    env: { PATH: `${programs}:${PATH}`, PGDATA: '/var/lib/postgresql/data', PG_MAJOR: programs.split('/').at(-2)!, LANG: 'C.UTF-8' },
+    env: { PATH: `${programs}:${PATH}`, PGDATA: '/var/lib/postgresql/data', PG_MAJOR: major, LANG: 'C.UTF-8' },
   };
 }
 

@@ -1,0 +1,90 @@
+import type { Construct } from 'constructs';
+import type { IStatefulSet } from 'kubernetes-models/apps/v1/StatefulSet';
+import type { IContainer } from 'kubernetes-models/v1/Container';
+import { generatedSecret } from './api-access';
+import { addClaim } from './claims';
+import type { Component } from './components';
+import { environmentOf, type MadeKey, probesOf, requests, scriptContainer, type Variables } from './containers';
+import { imageOf, IMAGES } from './images';
+import { POSTGRES_PORT } from './names';
+import { fromPods } from './network-policy';
+import type { SharedClaims } from './placement';
+import type { PuppetBundledPostgresProps } from './props';
+import { addService } from './services';
+import type { Stack } from './stack';
+import { literal } from './variables';
+import { metadataOf, podTemplateOf } from './workload';
+
+/** Not /var/lib/postgresql/data, where images before 18 declare a volume that would hide part of ours. */
+const VOLUME = '/var/lib/postgresql/volume';
+
+/** Not the chart's Secret, which may hold the chart's published default. */
+function madePassword({ names }: Stack): MadeKey {
+  return { name: `${names.full}-postgresql-password`, key: 'password' };
+}
+
+/** What PuppetDB logs in with. */
+export function loginOf(stack: Stack): Record<'database' | 'username' | 'password', Variables[string]> {
+  const { database = 'puppetdb', username = 'puppetdb', credentials } = stack.props.postgres ?? {};
+  if (!credentials) return { database, username, password: madePassword(stack) };
+  const { secret, usernameKey, passwordKey = 'password' } = credentials;
+  return { database, username: usernameKey ? { secret, key: usernameKey } : username, password: { secret, key: passwordKey } };
+}
+
+export function addPostgres(stack: Stack, claims: SharedClaims, component: Component): Construct {
+  const given: PuppetBundledPostgresProps = stack.props.postgres ?? {};
+  const { name } = component;
+  const defaults = { size: '10Gi', storageClass: stack.props.storage?.storageClass };
+  const data = given.storage === false
+    ? { name: 'data', emptyDir: {} }
+    : addClaim(stack, { prop: 'postgres.storage', volume: 'data', name: `data-${name}-0` }, given.storage, defaults).volume;
+
+  const login = loginOf(stack);
+  const image = imageOf(stack.props, IMAGES.postgres, given.image);
+  const resources = given.resources ?? requests('250m', '256Mi');
+  const mounts = [{ name: 'data', mountPath: VOLUME }, { name: 'socket', mountPath: '/var/run/postgresql' }];
+  const fixed = { PGDATA: `${VOLUME}/pgdata`, POSTGRES_DB: login.database, POSTGRES_USER: login.username, POSTGRES_PASSWORD: login.password };
+  const prepare = scriptContainer(stack, {
+    name: 'prepare',
+    image,
+    run: ['prepare-postgres.sh'],
+    mounts,
+    resources,
+    isolated: true,
+    user: given,
+    fixed: { ...fixed, BESIDE_BITNAMI: given.startBesideBitnamiData ? 'yes' : undefined },
+  });
+  const ready = 'pg_isready --host 127.0.0.1 --username "$POSTGRES_USER" --dbname "$POSTGRES_DB"';
+  const accepts = { exec: { command: ['sh', '-c', ready] } };
+  // Status 1 is a server that is still recovering, and a restart would only set it back.
+  const answers = { exec: { command: ['sh', '-c', `${ready} || [ $? -eq 1 ]`] } };
+  const main: IContainer = {
+    name: 'postgresql',
+    ...image,
+    args: ['postgres', ...Object.entries(given.settings ?? {}).sort().flatMap(([setting, value]) => ['-c', literal(`${setting}=${value}`)])],
+    ...environmentOf(stack, { isolated: true, user: given, fixed }),
+    resources,
+    ports: [{ name: 'tcp-postgresql', containerPort: POSTGRES_PORT }],
+    volumeMounts: mounts,
+    ...probesOf({ startup: answers, readiness: accepts, liveness: answers }, given.probes),
+  };
+  const template = podTemplateOf(stack, claims, component, {
+    user: { uid: /alpine/.test(given.image?.tag ?? '') ? 70 : 999, groupZero: false },
+    parts: [
+      !given.credentials && generatedSecret(stack, component, madePassword(stack)),
+      { initContainers: [prepare], containers: [main], volumes: [data, { name: 'socket', emptyDir: {} }] },
+      { ingress: [fromPods([stack.components.puppetDb], POSTGRES_PORT)] },
+    ],
+  });
+
+  const ports = [{ name: 'tcp-postgresql', port: POSTGRES_PORT, targetPort: POSTGRES_PORT }];
+  addService(stack, component, name, ports);
+  addService(stack, component, `${name}-hl`, ports, { clusterIP: 'None' });
+  return stack.add<IStatefulSet>({
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    metadata: metadataOf(component),
+    // With the default policy, a pod that stopped on a wrong setting is never replaced by the corrected one.
+    spec: { replicas: 1, serviceName: `${name}-hl`, podManagementPolicy: 'Parallel', selector: { matchLabels: component.selector }, template },
+  });
+}
