@@ -4,4 +4,5 @@ kind: Kustomization
 resources:
   - hookless-shared.yaml
   - litmus-agent.yaml
+  - puppetserver.yaml
   - shop.yaml

@@ -6,6 +6,8 @@ resources:
   - litmus-agent-wave-97.yaml
   - litmus-agent-wave-98.yaml
   - litmus-agent-wave-99.yaml
+  - puppetserver-wave-98.yaml
+  - puppetserver-wave-99.yaml
   - shop-wave-97.yaml
   - shop-wave-98.yaml
   - shop-wave-99.yaml

@@ -43,4 +43,4 @@ resources:
   - deployment-litmus-agent-subscriber.yaml
   - deployment-litmus-agent-workflow-controller.yaml
   - configrevision-litmus-agent-registrar-config-ebdb8e05b3.yaml
-  - configrevision-litmus-agent-registrar-program-bd07a312ea.yaml
+  - configrevision-litmus-agent-registrar-program-be435870cc.yaml

@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: bd07a312ea
-  name: litmus-agent-registrar-program-bd07a312ea
+    hookless.dev/revision: be435870cc
+  name: litmus-agent-registrar-program-be435870cc
   namespace: litmus-agent
 data:
   registrar.mjs: |
@@ -1064,7 +1064,13 @@ data:
         const { version: wanted = serverVersion } = settings;
         const version = acceptsVersion(serverVersion, wanted) ? wanted : serverVersion;
         if (version !== wanted) log.note(`warning: ChaosCenter ${serverVersion} would reject VERSION ${wanted}, so the agent reports ${version}`);
-        const changes = changesFor(objects, intent, { ...credentials, project: project.id, environment: infra.environmentID, name: infra.name, version });
+        const changes = changesFor(objects, intent, {
+          ...credentials,
+          project: project.id,
+          environment: infra.environmentID,
+          name: infra.name,
+          version
+        });
         if (changes.length > 0) {
           return async () => {
             await writeChanges(kube, log, changes);

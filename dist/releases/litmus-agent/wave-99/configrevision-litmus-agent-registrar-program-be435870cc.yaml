@@ -12,13 +12,13 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: bd07a312ea
-  name: litmus-agent-registrar-program-bd07a312ea
+    hookless.dev/revision: be435870cc
+  name: litmus-agent-registrar-program-be435870cc
   namespace: litmus-agent
 spec:
   config: litmus-agent-registrar-program
-  configMapName: litmus-agent-registrar-program-bd07a312ea
+  configMapName: litmus-agent-registrar-program-be435870cc
   consumers:
     - Deployment litmus-agent-registrar
   current: true
-  revision: bd07a312ea
+  revision: be435870cc
