@@ -21,10 +21,12 @@ function formatOf(object: KubeObject): NameFormat {
   return (isCustomResource(object) ? undefined : FORMATS.get(object.kind)) ?? DNS_SUBDOMAIN;
 }
 
-function faults<S extends Subject>(subject: S): Finding<S>[] {
+function faults<S extends Subject>(subject: S, closed: boolean): Finding<S>[] {
   const { object } = subject;
   const found: Finding<S>[] = [];
   const test = (what: string, name: unknown, format: NameFormat, path: FieldPath): void => {
+    // Synth turns Flux's substitution off; other manifests may count on it.
+    if (!closed && typeof name === 'string' && name.includes('${')) return;
     const fault = nameFault(name, format);
     if (fault) found.push({ subject, path, message: `${describe(object)}: the ${what} ${fault.message}`, fix: fault.fix });
   };
@@ -73,5 +75,5 @@ function faults<S extends Subject>(subject: S): Finding<S>[] {
 export const invalidName: Rule = {
   id: 'invalid-name',
   summary: 'An invalid or overlong name, label, data key, volume name or container name, or `generateName`.',
-  check: ({ subjects }) => subjects.flatMap(faults),
+  check: ({ subjects, closed }) => subjects.flatMap((subject) => faults(subject, closed)),
 };

@@ -3,15 +3,20 @@ import { referencesOf } from '../manifest/references';
 import { didYouMean } from '../problems';
 import type { Rule } from './rule';
 
+/** Each suggestion reads every name of its kind, so only the first findings get one. */
+const MOST_SUGGESTIONS = 50;
+
 export const missingReference: Rule = {
   id: 'missing-reference',
-  summary: 'A reference to an object that is neither in the app nor declared as existing.',
-  * check({ subjects, catalog, closed }) {
+  summary: 'A reference to an object that is neither in the app nor declared as existing. In `check` it is a note.',
+  * check({ subjects, catalog, closed, whole }) {
+    let found = 0;
     for (const subject of subjects) {
       const seen = new Set<string>();
       for (const reference of referencesOf(subject.object)) {
         const { kind, name, namespace, need, path } = reference;
         if ((need !== 'required' && need !== 'subject') || catalog.resolve(reference) || catalog.exists(reference)) continue;
+        if (whole?.catalog.resolve(reference)) continue;
         const target = describe(reference);
         if (seen.has(target)) continue;
         seen.add(target);
@@ -21,7 +26,7 @@ export const missingReference: Rule = {
           path,
           severity: closed ? 'error' : 'note',
           message: `${describe(subject.object)} refers to ${target} at ${formatPath(path)}, which is not in the ${closed ? 'app' : 'input'}`,
-          fix: didYouMean(name, catalog.names(kind, namespace)) + (closed
+          fix: (closed && ++found <= MOST_SUGGESTIONS ? didYouMean(name, catalog.names(kind, namespace)) : '') + (closed
             ? `add the object, or declare it with release.addExisting('${kind}', '${name}'${elsewhere})`
             : 'make sure that it exists in the cluster'),
         };

@@ -13,6 +13,8 @@ export interface CheckContext<S extends Subject = Subject> {
   readonly catalog: Catalog<S>;
   /** Whether the subjects are a whole app, so that a reference to anything else is a fault and not a note. */
   readonly closed: boolean;
+  /** The whole input, where the subjects are one of several applications in it. */
+  readonly whole?: CheckContext<S>;
 }
 
 export interface Finding<S extends Subject = Subject> {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readInput } from '../input';
 import { formatProblem, type Problem } from '../problems';
 import { progress } from '../progress';
 
@@ -23,7 +23,7 @@ export function processIo(): Io {
     env: process.env,
     isTty: process.stdout.isTTY === true,
     isStderrTty: process.stderr.isTTY === true,
-    stdin: () => readFileSync(0),
+    stdin: () => readInput(0, 'stdin'),
     stdout: (text) => print(process.stdout, text),
     stderr: (text) => print(process.stderr, text),
     exitCode: 0,

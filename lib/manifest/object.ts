@@ -97,3 +97,10 @@ export function withField<T>(value: T, path: FieldPath, replacement: unknown): T
 export function formatPath(path: FieldPath): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index > 0 ? '.' : ''}${step}`)).join('');
 }
+
+/** A copy without one key of a map. */
+export function withoutField<T>(value: T, path: FieldPath): T {
+  const parent = path.slice(0, -1);
+  if (field(value, ...path) === undefined) return value;
+  return withField(value, parent, Object.fromEntries(Object.entries(fieldsAt(value, ...parent)).filter(([key]) => key !== path.at(-1))));
+}

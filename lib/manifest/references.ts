@@ -82,11 +82,13 @@ function podReferences(object: KubeObject, { spec, path }: PodSpecAt, add: Add):
   add('RuntimeClass', [...path, 'runtimeClassName'], { group: 'node.k8s.io', need: 'optional' });
   listAt(spec, 'imagePullSecrets').forEach((_, index) => add('Secret', [...path, 'imagePullSecrets', index, 'name']));
 
+  const templated = new Set(listAt(object, 'spec', 'volumeClaimTemplates').map((claim) => field(claim, 'metadata', 'name')));
   listAt(spec, 'volumes').forEach((volume, index) => {
     const at = [...path, 'volumes', index];
     source('ConfigMap', [...at, 'configMap']);
     source('Secret', [...at, 'secret'], 'secretName');
-    add('PersistentVolumeClaim', [...at, 'persistentVolumeClaim', 'claimName']);
+    // A StatefulSet's claim template takes the place of a volume of its name.
+    if (!templated.has(field(volume, 'name'))) add('PersistentVolumeClaim', [...at, 'persistentVolumeClaim', 'claimName']);
     add('Secret', [...at, 'csi', 'nodePublishSecretRef', 'name']);
     add('StorageClass', [...at, 'ephemeral', 'volumeClaimTemplate', 'spec', 'storageClassName'], STORAGE_CLASS);
     listAt(volume, 'projected', 'sources').forEach((_, item) => {

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { LIMITS, overLimit } from '../limits';
+import { readInput } from '../input';
 import { field, type FieldPath, type Fields, isFields } from '../manifest/object';
 import { readYaml, type YamlDocument } from '../manifest/read/yaml';
 import { HooklessError, type Problem, throwIfAny } from '../problems';
@@ -96,15 +95,7 @@ function fileReader({ cwd, stdin }: Files): (name: string) => Buffer {
       // The address is not shown, since it may hold a token.
       throw new HooklessError({ place: 'values', message: 'cannot be read from a URL', fix: 'download the file, or pipe it to "-f -"' });
     }
-    try {
-      if (statSync(resolve(cwd, name)).size > LIMITS.inputBytes) throw overLimit('inputBytes', name);
-      return readFileSync(resolve(cwd, name));
-    } catch (error) {
-      if (HooklessError.is(error)) throw error;
-      const { code } = error as NodeJS.ErrnoException;
-      const message = code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'is a folder' : `cannot be read (${code})`;
-      throw new HooklessError({ place: name, message, fix: 'give the path of a file that you can read' });
-    }
+    return readInput(resolve(cwd, name), name);
   };
 }
 

@@ -13,4 +13,5 @@ export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   revisions: () => require('./revisions'),
   graph: () => require('./graph'),
   template: () => require('./template'),
+  check: () => require('./check'),
 };

@@ -1,0 +1,31 @@
+import { field, type FieldPath, fieldsAt, isKind, type KubeObject, listAt, stringAt } from './object';
+import { CONTAINER_LISTS, podSpecsOf } from './pods';
+
+/** Free text that a program reads, and that may name an object without Kubernetes knowing. */
+export interface Passage {
+  readonly path: FieldPath;
+  readonly text: string;
+}
+
+/** Each container's command line, each of its variables, and each line of a ConfigMap. */
+export function passagesOf(object: KubeObject): Passage[] {
+  if (isKind(object, 'ConfigMap')) {
+    return Object.entries(fieldsAt(object, 'data')).flatMap(([key, value]) => String(value).split('\n').map((text) => ({ path: ['data', key], text })));
+  }
+  return podSpecsOf(object).flatMap(({ spec, path }) => CONTAINER_LISTS.flatMap((list) => listAt(spec, list).flatMap((container, index) => {
+    const at = [...path, list, index];
+    const words = [...listAt(container, 'command'), ...listAt(container, 'args')].filter((word) => typeof word === 'string');
+    return [
+      { path: [...at, field(container, 'args') ? 'args' : 'command'], text: words.join(' ') },
+      ...listAt(container, 'env').map((variable, item) => ({
+        path: [...at, 'env', item],
+        text: `${stringAt(variable, 'name') ?? ''}=${stringAt(variable, 'value') ?? ''}`,
+      })),
+    ];
+  })));
+}
+
+/** The words of a text that could be an object's name. */
+export function namesIn(text: string): string[] {
+  return text.match(/[\w.-]+/g) ?? [];
+}
