@@ -25,7 +25,9 @@ describe.each(roots)('%s', (root) => {
   const objects = objectsBelow(`${root}/releases`);
   const wiring = objectsBelow(`${root}/flux`);
   const needs = objects.filter(podOf)
-    .flatMap((object) => needsOf(podOf(object)!).map((need) => ({ ...need, namespace: object.metadata.namespace })));
+    .flatMap((object) => needsOf(podOf(object)!).map((need) => ({ ...need, namespace: object.metadata.namespace })))
+    // Kubernetes puts it in every namespace.
+    .filter(({ name }) => name !== 'kube-root-ca.crt');
   const placeholders = (kind: string, namespace: string, name: string) => Object.fromEntries(needs
     .filter((need) => need.kind === kind && need.namespace === namespace && need.name === name)
     .flatMap(({ keys }) => keys.map((key) => [key, 'placeholder'])));
