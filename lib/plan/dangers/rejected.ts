@@ -22,7 +22,7 @@ export function* rejectedChanges({ steps }: DangerContext): Iterable<FoundDanger
   }
 }
 
-function explain({ path, before, after, reason }: ImmutableChange): string {
+export function explain({ path, before, after, reason }: ImmutableChange): string {
   const name = formatPath(path);
   const details = differences(before, after, '').map((detail) => {
     const values = detail.diff ? 'differs' : `${detail.before ?? 'unset'} -> ${detail.after ?? 'unset'}`;

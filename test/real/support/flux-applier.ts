@@ -8,13 +8,14 @@ import type { Cluster } from './cluster';
 import { ControlLoop } from './control-loop';
 import type { Commit, Engine } from './flux';
 import { applyAll, entryOf, type InventoryEntry, prune } from './flux-apply';
+import { decrypt } from './flux-decrypt';
 import { conditionOf, healthOf } from './flux-health';
 
 const FINALIZER = 'hookless.dev/test-applier';
 
 // A Kustomization with any other field fails: ignoring one would prove nothing about it.
 const KNOWN_FIELDS = new Set([
-  'deletionPolicy', 'dependsOn', 'force', 'healthCheckExprs', 'healthChecks', 'interval', 'path', 'postBuild', 'prune',
+  'decryption', 'deletionPolicy', 'dependsOn', 'force', 'healthCheckExprs', 'healthChecks', 'interval', 'path', 'postBuild', 'prune',
   'retryInterval', 'sourceRef', 'suspend', 'timeout', 'wait',
 ]);
 
@@ -94,7 +95,7 @@ export class Applier implements Engine {
     await this.cluster.api.get(ref(spec.sourceRef.kind, spec.sourceRef.namespace ?? kustomization.metadata.namespace, spec.sourceRef.name));
 
     const objects = await (spec.postBuild ? fluxBuild(commit.dir, kustomization) : this.build(commit, posix.normalize(spec.path ?? '.')));
-    const applied = await applyAll(this.cluster, kustomization, objects);
+    const applied = await applyAll(this.cluster, kustomization, await decrypt(this.cluster, kustomization, objects));
     const entries = objects.map(entryOf);
     const kept = new Set(entries.map(({ id }) => id));
     const stale = (status?.inventory?.entries ?? []).filter(({ id }: InventoryEntry) => !kept.has(id));
