@@ -9,6 +9,13 @@ export function valuesTable(keys: Keys, prefix: readonly string[] = []): string 
   return markdownTable(['Key', 'Type', 'Chart default', 'Here'], rows);
 }
 
+/** The keys whose default is not the same in `other`. */
+export function differingDefaultsTable(keys: Keys, other: Keys): string {
+  const shown = (all: Keys): string[][] => listKeys(all).map(({ path, key }) => [`\`${path.join('.')}\``, showDefault(key.chartDefault)]);
+  const others = new Set(shown(other).map(String));
+  return markdownTable(['Key', 'Chart default'], shown(keys).filter((row) => !others.has(String(row))));
+}
+
 export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
   return [header, header.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replaceAll('\n', ' ')).join(' | ')} |`)
