@@ -1,14 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHARTS } from '../lib/charts';
-import { valuesTable } from '../lib/values/values-table';
+import { differingDefaultsTable, valuesTable } from '../lib/values/values-table';
 import { interfacesIn, propsTable } from './props-table';
 
 const interfaces = interfacesIn(join(__dirname, '..', 'lib'));
 
 /** By the first word of a marker; each is given the words after it. */
 const GENERATORS: Record<string, (...words: string[]) => string> = {
-  values: (chart) => valuesTable(CHARTS[chart]().keys),
+  // Further words choose top-level keys; with "except" first, they leave those out.
+  values: (chart, ...groups) => valuesTable(Object.fromEntries(Object.entries(CHARTS[chart]().keys)
+    .filter(([name]) => groups.length === 0 || groups.includes(name) !== (groups[0] === 'except')))),
+  'values-apart': (chart, other) => differingDefaultsTable(CHARTS[chart]().keys, CHARTS[other]().keys),
   props: (...names) => propsTable(interfaces, names),
 };
 

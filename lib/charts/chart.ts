@@ -25,5 +25,7 @@ export interface ChartDefinition<Props extends ReleaseProps = ReleaseProps> {
   readonly keys: Keys;
   /** Throws a HooklessError with every value that cannot be used. */
   toProps(values: Values, context: ChartContext): MappedValues<Props>;
+  /** Puts values keys in place of the props that a message of the construct names. */
+  readonly inValuesTerms?: (text: string) => string;
   create(scope: Construct, id: string, props: Props): Release;
 }

@@ -25,9 +25,9 @@ function restic(stack: Stack, script: Pick<Script, 'name' | 'run' | 'mounts' | '
     mounts: [...script.mounts, ...caConfigMap ? [TRUST] : []],
     resources: backup.resources ?? requests('50m', '128Mi'),
     defaults: {
-      RESTIC_PASSWORD: { secret, key: 'restic_password' },
-      AWS_ACCESS_KEY_ID: { secret, key: 'access_key_id', optional: true },
-      AWS_SECRET_ACCESS_KEY: { secret, key: 'secret_access_key', optional: true },
+      RESTIC_PASSWORD: secret && { secret, key: 'restic_password' },
+      AWS_ACCESS_KEY_ID: secret && { secret, key: 'access_key_id', optional: true },
+      AWS_SECRET_ACCESS_KEY: secret && { secret, key: 'secret_access_key', optional: true },
       RESTIC_CACHE_DIR: '/tmp/restic',
       SSL_CERT_FILE: caConfigMap && `${TRUST.mountPath}/${key}`,
     },

@@ -1,6 +1,10 @@
 import type { Command } from 'commander';
-import { renderChart, synthesizeChart } from '../../charts/render';
+import { renderChart } from '../../charts/render';
+import { EMPTY_LOCK } from '../../lock/lock';
 import { toStream } from '../../output/stream';
+import { HooklessError, type Problem } from '../../problems';
+import type { SynthInput } from '../../synth/model';
+import { synthesize } from '../../synth/synthesize';
 import type { Io } from '../io';
 import { addValuesFlags, mapValues, reportWarnings, type ValuesFlags } from '../values-flags';
 
@@ -21,15 +25,25 @@ Examples:
 
 function template(name: string, chartName: string, flags: TemplateFlags, io: Io): void {
   const { chart, props, warnings } = mapValues(name, chartName, flags, io);
+  const { inValuesTerms = (text) => text } = chart;
+  const reworded = (problem: Problem): Problem =>
+    ({ ...problem, message: inValuesTerms(problem.message), fix: inValuesTerms(problem.fix) });
+  const review = (more: readonly Problem[]): void => reportWarnings([...warnings, ...more.map(reworded)], flags, io);
+  let input: SynthInput;
+  try {
+    input = renderChart(chart, name, props);
+  } catch (error) {
+    throw HooklessError.is(error) ? new HooklessError(error.problems.map(reworded)) : error;
+  }
+
   if (flags.outputDir === undefined) {
-    const synthesis = synthesizeChart(chart, name, props);
-    reportWarnings([...warnings, ...synthesis.warnings], flags, io);
+    const synthesis = synthesize(input, EMPTY_LOCK);
+    review(synthesis.warnings);
     io.stdout(toStream(synthesis));
     return;
   }
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
   const { writeReleaseFolder } = require('../release-folder') as typeof import('../release-folder');
-  const folder = { name, path: flags.outputDir, cwd: io.cwd };
-  const changes = writeReleaseFolder(renderChart(chart, name, props), folder, (more) => reportWarnings([...warnings, ...more], flags, io));
+  const changes = writeReleaseFolder(input, { name, path: flags.outputDir, cwd: io.cwd }, review);
   io.stdout(changes === 0 ? `${flags.outputDir} is up to date.\n` : `Changed ${changes} file${changes === 1 ? '' : 's'} in ${flags.outputDir}.\n`);
 }

@@ -138,7 +138,7 @@ function ca(check: Checker): void {
   if (!backup) return;
   check.required('ca.backup.repository', 'give a restic repository');
   check.noLogin('ca.backup.repository', 'put RESTIC_REST_USERNAME and RESTIC_REST_PASSWORD in a Secret, and name it in ca.backup.envFrom');
-  check.required('ca.backup.credentials', 'give a Secret with the key restic_password');
+  if (!backup.envFrom?.length) check.required('ca.backup.credentials', 'give a Secret with the key restic_password');
   check.secret('ca.backup.credentials');
   schedule(check, 'ca.backup.schedule');
   check.within('ca.backup.keepLast', 1);

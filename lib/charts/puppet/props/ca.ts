@@ -13,8 +13,11 @@ export type PuppetAutosign
 export interface PuppetBackupProps extends PuppetWorkloadOptions, PuppetImageContainerOptions {
   /** A restic repository, such as `s3:https://s3.example.com/puppet`. */
   readonly repository: string;
-  /** With the key `restic_password`, and for S3 `access_key_id` and `secret_access_key`. Other stores' variables go in `envFrom`. */
-  readonly credentials: SecretRef;
+  /**
+   * With the key `restic_password`, and for S3 `access_key_id` and `secret_access_key`. Other stores' variables go in `envFrom`.
+   * @default - `RESTIC_PASSWORD` and the rest come from `envFrom`
+   */
+  readonly credentials?: SecretRef;
   /** @default '@every 12h' */
   readonly schedule?: string;
   /**
