@@ -14,4 +14,5 @@ export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   graph: () => require('./graph'),
   template: () => require('./template'),
   check: () => require('./check'),
+  import: () => require('./import'),
 };
