@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHARTS } from '../lib/charts';
 import { differingDefaultsTable, valuesTable } from '../lib/values/values-table';
+import { SECRET_KEYS } from '../lib/charts/litmus-agent/registrar/contract';
+import { commandReference } from './command-reference';
 import { interfacesIn, propsTable } from './props-table';
 
 const interfaces = interfacesIn(join(__dirname, '..', 'lib'));
@@ -12,6 +14,10 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
   values: (chart, ...groups) => valuesTable(Object.fromEntries(Object.entries(CHARTS[chart]().keys)
     .filter(([name]) => groups.length === 0 || groups.includes(name) !== (groups[0] === 'except')))),
   'values-apart': (chart, other) => differingDefaultsTable(CHARTS[chart]().keys, CHARTS[other]().keys),
+  values: (chart) => valuesTable(CHARTS[chart]().keys),
+  commands: commandReference,
+  'litmus-secret-keys': () => ['| Setting | Keys |', '| --- | --- |', ...Object.entries(SECRET_KEYS)
+    .map(([setting, keys]) => `| \`${setting}\` | ${keys.map((key) => `\`${key}\``).join(', ')} |`)].join('\n'),
   props: (...names) => propsTable(interfaces, names),
 };
 

@@ -4,8 +4,8 @@ import { formatProblem, HooklessError } from '../problems';
 import { COMMANDS } from './commands';
 import type { Io } from './io';
 
-/** Runs one command line. Returns 0 on success, 1 on findings or a refused input, 2 on wrong usage. */
-export async function run(args: readonly string[], io: Io): Promise<number> {
+/** The command line's grammar. Given a command's name it loads only that one, since loading all would cost more than running most. */
+export function createProgram(io: Io, only = ''): Command {
   const program = new Command('hookless')
     .description('Hook-free GitOps output from cdk8s, for Flux and Argo CD.')
     .version(ownPackage().version)
@@ -13,13 +13,14 @@ export async function run(args: readonly string[], io: Io): Promise<number> {
     .exitOverride()
     .showHelpAfterError('(add --help for usage)')
     .configureOutput({ writeOut: (text) => io.stdout(text), writeErr: (text) => io.stderr(text) });
+  for (const load of Object.hasOwn(COMMANDS, only) ? [COMMANDS[only]] : Object.values(COMMANDS)) load().register(program, io);
+  return program;
+}
 
-  // Loading every command would cost more than running most of them.
-  const needed = Object.hasOwn(COMMANDS, args[0] ?? '') ? [COMMANDS[args[0]]] : Object.values(COMMANDS);
-  for (const load of needed) load().register(program, io);
-
+/** Runs one command line. Returns 0 on success, 1 on findings or a refused input, 2 on wrong usage. */
+export async function run(args: readonly string[], io: Io): Promise<number> {
   try {
-    await program.parseAsync(args, { from: 'user' });
+    await createProgram(io, args[0]).parseAsync(args, { from: 'user' });
     return io.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
