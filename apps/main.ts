@@ -1,4 +1,5 @@
 import { GitOpsApp } from 'cdk8s-hookless';
+import { synthFleet } from './fleet';
 import { addLitmusAgent } from './litmus-agent';
 import { addPuppet } from './puppet';
 import { addShop } from './shop';
@@ -9,5 +10,7 @@ const app = new GitOpsApp({
 });
 addLitmusAgent(app);
 addPuppet(app);
-addShop(app);
+addShop(app, { version: '1.4.2', replicas: 2 });
 app.synth();
+
+synthFleet();

@@ -14,7 +14,6 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
   values: (chart, ...groups) => valuesTable(Object.fromEntries(Object.entries(CHARTS[chart]().keys)
     .filter(([name]) => groups.length === 0 || groups.includes(name) !== (groups[0] === 'except')))),
   'values-apart': (chart, other) => differingDefaultsTable(CHARTS[chart]().keys, CHARTS[other]().keys),
-  values: (chart) => valuesTable(CHARTS[chart]().keys),
   commands: commandReference,
   'litmus-secret-keys': () => ['| Setting | Keys |', '| --- | --- |', ...Object.entries(SECRET_KEYS)
     .map(([setting, keys]) => `| \`${setting}\` | ${keys.map((key) => `\`${key}\``).join(', ')} |`)].join('\n'),
