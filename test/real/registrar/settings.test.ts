@@ -1,4 +1,5 @@
 // Reaching ChaosCenter: logins, addresses, certificates and proxies, right and wrong.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SecretRef } from '../../../lib/constructs/secret-ref';
 import { Authority } from '../puppet/fixtures/authority';
 import { ref } from '../support/api';
@@ -40,8 +41,9 @@ async function expectWorkingWith(keys: Keys) {
 
 /** One line however many passes there are, no write, and no readiness. */
 async function expectOnly(line: string) {
-  await agent.run();
-  await agent.settle();
+  await (await agent.start()).said('error: ');
+  // Settings that cannot be used end a pass before its first call, so there are no passes to count.
+  await (agent.traffic.calls.length === 0 ? sleep(500) : agent.settle());
   expect(agent.pod.lines).toEqual([expect.stringMatching(/^error: /)]);
   expect(agent.pod.lines[0]).toContain(line);
   expect([await agent.pod.isReady(), agent.traffic.calls.filter(({ isWrite }) => isWrite)]).toEqual([false, []]);
