@@ -7,7 +7,7 @@ import { Kube } from './kube';
 import { Lease } from './lease';
 import { Log } from './log';
 import { loadSettings } from './mounts';
-import { type Outcome, Reconciler } from './reconciler';
+import { Reconciler } from './reconciler';
 
 async function main(env: RegistrarEnv & NodeJS.ProcessEnv): Promise<void> {
   const config = JSON.parse(readFileSync(env.CONFIG_FILE, 'utf8')) as RegistrarConfig;
@@ -29,18 +29,17 @@ async function main(env: RegistrarEnv & NodeJS.ProcessEnv): Promise<void> {
     loadSettings: () => loadSettings(config, env),
   });
 
-  let outcome: Outcome = { ready: false, settled: false };
   const health = createServer((request, response) => {
     // No cause in the reply: anyone in the cluster can ask.
-    const status = request.url === LIVE_PATH ? 200 : request.url !== READY_PATH ? 404 : outcome.ready ? 200 : 503;
+    const status = request.url === LIVE_PATH ? 200 : request.url !== READY_PATH ? 404 : reconciler.ready ? 200 : 503;
     response.writeHead(status).end();
   }).listen(Number(env.HEALTH_PORT), env.POD_IP);
 
   let failures = 0;
   while (!stop.signal.aborted) {
-    outcome = await reconciler.pass();
-    failures = outcome.settled ? 0 : failures + 1;
-    const seconds = outcome.settled ? config.intervalSeconds : Math.min(config.intervalSeconds, 2 ** failures);
+    const settled = await reconciler.pass();
+    failures = settled ? 0 : failures + 1;
+    const seconds = settled ? config.intervalSeconds : Math.min(config.intervalSeconds, 2 ** failures);
     await sleep(seconds * 1000, undefined, { signal: stop.signal }).catch(() => undefined);
   }
   health.close().closeAllConnections();

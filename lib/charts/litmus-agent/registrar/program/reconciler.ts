@@ -23,12 +23,6 @@ export interface Surroundings {
   readonly loadSettings: () => Settings;
 }
 
-export interface Outcome {
-  readonly ready: boolean;
-  /** Nothing is left to do. */
-  readonly settled: boolean;
-}
-
 /** The one change that comes next, or else how things stand. */
 type Next = (() => Promise<void>) | string;
 
@@ -51,7 +45,13 @@ export class Reconciler {
 
   public constructor(private readonly around: Surroundings) {}
 
-  public async pass(): Promise<Outcome> {
+  /** It holds in the middle of a pass too, which may wait a long time for ChaosCenter. */
+  public get ready(): boolean {
+    return this.whole && !this.disputed;
+  }
+
+  /** Returns whether nothing is left to do. */
+  public async pass(): Promise<boolean> {
     const { lease, log, stopping } = this.around;
     let line: string;
     let settled = false;
@@ -65,7 +65,7 @@ export class Reconciler {
     await lease.release();
     if (!stopping.aborted) log.note(line);
     log.endPass();
-    return { ready: this.whole && !this.disputed, settled };
+    return settled;
   }
 
   private async converge(): Promise<string> {
