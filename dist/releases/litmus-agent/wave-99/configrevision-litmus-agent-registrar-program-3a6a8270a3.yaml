@@ -12,13 +12,13 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: be435870cc
-  name: litmus-agent-registrar-program-be435870cc
+    hookless.dev/revision: "3a6a8270a3"
+  name: litmus-agent-registrar-program-3a6a8270a3
   namespace: litmus-agent
 spec:
   config: litmus-agent-registrar-program
-  configMapName: litmus-agent-registrar-program-be435870cc
+  configMapName: litmus-agent-registrar-program-3a6a8270a3
   consumers:
     - Deployment litmus-agent-registrar
   current: true
-  revision: be435870cc
+  revision: "3a6a8270a3"

@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: be435870cc
-  name: litmus-agent-registrar-program-be435870cc
+    hookless.dev/revision: "3a6a8270a3"
+  name: litmus-agent-registrar-program-3a6a8270a3
   namespace: litmus-agent
 data:
   registrar.mjs: |
@@ -974,6 +974,11 @@ data:
       disputed = false;
       /** A record that we made and have not yet seen listed. */
       unlisted;
+      /** It holds in the middle of a pass too, which may wait a long time for ChaosCenter. */
+      get ready() {
+        return this.whole && !this.disputed;
+      }
+      /** Returns whether nothing is left to do. */
       async pass() {
         const { lease, log, stopping } = this.around;
         let line;
@@ -988,7 +993,7 @@ data:
         await lease.release();
         if (!stopping.aborted) log.note(line);
         log.endPass();
-        return { ready: this.whole && !this.disputed, settled };
+        return settled;
       }
       async converge() {
         const { lease, stopping } = this.around;
@@ -1135,16 +1140,15 @@ data:
         stopping: stop.signal,
         loadSettings: () => loadSettings(config, env)
       });
-      let outcome = { ready: false, settled: false };
       const health = createServer((request, response) => {
-        const status = request.url === LIVE_PATH ? 200 : request.url !== READY_PATH ? 404 : outcome.ready ? 200 : 503;
+        const status = request.url === LIVE_PATH ? 200 : request.url !== READY_PATH ? 404 : reconciler.ready ? 200 : 503;
         response.writeHead(status).end();
       }).listen(Number(env.HEALTH_PORT), env.POD_IP);
       let failures = 0;
       while (!stop.signal.aborted) {
-        outcome = await reconciler.pass();
-        failures = outcome.settled ? 0 : failures + 1;
-        const seconds = outcome.settled ? config.intervalSeconds : Math.min(config.intervalSeconds, 2 ** failures);
+        const settled = await reconciler.pass();
+        failures = settled ? 0 : failures + 1;
+        const seconds = settled ? config.intervalSeconds : Math.min(config.intervalSeconds, 2 ** failures);
         await sleep(seconds * 1e3, void 0, { signal: stop.signal }).catch(() => void 0);
       }
       health.close().closeAllConnections();
