@@ -9,6 +9,7 @@ export {
   ExternalSecret, type ExternalSecretObject, type ExternalSecretProps, type RemoteRef, type SecretStoreRef,
 } from './constructs/external-secret';
 export { GitOpsApp, type GitOpsAppProps } from './constructs/gitops-app';
+export { HelmChart, type HelmChartProps } from './constructs/helm-chart';
 export type { Edit, KindTypes } from './constructs/kinds';
 export { Manifest, type ManifestShape } from './constructs/manifest';
 export { ManifestFile, type ManifestFileProps } from './constructs/manifest-file';
@@ -21,3 +22,5 @@ export type { FluxKustomization } from './output/flux';
 export type { ArgoCdOptions, FluxOptions, FluxSourceRef } from './output/props';
 export { HooklessError, type Problem } from './problems';
 export type { KustomizationRef, ReleaseFluxOptions, Removal } from './synth/model';
+export type { HelmOptions } from './unhook/helm';
+export type { ExternalSecretChoice, HookPhase, SecretChoice, UnhookOptions } from './unhook/model';

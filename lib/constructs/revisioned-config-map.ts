@@ -4,13 +4,11 @@ import type { IApiEndpoint, IApiResource, IConfigMap } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import type { IConfigMap as ConfigMapObject } from 'kubernetes-models/v1';
 import { HooklessError } from '../problems';
+import { DEFAULT_HISTORY } from '../synth/revisions/retention';
 import { listConfigFolder, readConfigFile } from './config-files';
 import { Manifest } from './manifest';
 import { ID_IN_NAMES, placeOf, REVISIONED } from './marks';
 import { Release } from './release';
-
-/** As many as a Deployment keeps ReplicaSets. */
-export const DEFAULT_HISTORY = 10;
 
 export interface FolderOptions {
   /**

@@ -12,6 +12,8 @@ export const HOOKLESS = {
   fixedName: 'hookless.dev/fixed-name',
   /** Any text; it enters a Job's hash. */
   rerunToken: 'hookless.dev/rerun-token',
+  /** Jobs that this workload's commands and variables name, separated by commas. That text follows their hashes. */
+  namesJobs: 'hookless.dev/names-jobs',
   /** JSON pointers to fields that hold a ConfigMap's name, separated by commas; `*` matches any key or index. */
   configReferences: 'hookless.dev/config-references',
   /** `true`: a custom resource without a namespace, whose CRD is not at hand to say so. */

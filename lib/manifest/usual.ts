@@ -6,9 +6,14 @@ function commonest(values: readonly (string | undefined)[]): string | undefined 
   return groups.sort((a, b) => b.length - a.length)[0]?.[0];
 }
 
-/** The namespace that a chart was most likely rendered for. Many charts name it only in some objects, or only in their bindings. */
+/** Every mention of a namespace. Many charts name theirs only in some objects, or only in their bindings. */
+export function namedNamespaces(objects: readonly KubeObject[]): string[] {
+  return objects.flatMap((object) => [object.metadata, ...listAt(object, 'subjects')].flatMap((part) => stringAt(part, 'namespace') || []));
+}
+
+/** The namespace that a chart was most likely rendered for. */
 export function usualNamespace(objects: readonly KubeObject[]): string | undefined {
-  return commonest(objects.flatMap((object) => [object.metadata.namespace, ...listAt(object, 'subjects').map((subject) => stringAt(subject, 'namespace'))]));
+  return commonest(namedNamespaces(objects));
 }
 
 /** The release name that a chart was most likely rendered with. */

@@ -1,7 +1,8 @@
-import { annotation, HOOKLESS, withAnnotations } from '../manifest/annotations';
+import { annotation, annotationList, HOOKLESS, withAnnotations } from '../manifest/annotations';
 import { contentHash, HASH_LENGTH } from '../manifest/hash';
+import { withJobNames } from '../manifest/job-mentions';
 import { isJob } from '../manifest/kinds';
-import { describe, identityOf } from '../manifest/object';
+import { describe, identityOf, type KubeObject } from '../manifest/object';
 import type { Resource } from './model';
 import { type Renamed, referenceRewriter } from './rename';
 import type { Report } from './report';
@@ -31,5 +32,12 @@ export function nameJobs(resources: readonly Resource[], report: Report): Resour
     return { ...resource, object: withAnnotations(hashed, { [HOOKLESS.logicalName]: name }) };
   });
   const rewrite = referenceRewriter(renames);
-  return named.map((resource) => ({ ...resource, object: rewrite(resource.object) }));
+  const current = new Map(renames.map(({ identity, current: name }) => [`${identity.namespace}/${identity.name}`, name]));
+  const follow = (object: KubeObject): KubeObject => {
+    // A Job's hash is already taken, so its own text cannot change.
+    const jobs = isJob(object) ? [] : annotationList(object, HOOKLESS.namesJobs);
+    if (jobs.length === 0) return object;
+    return withJobNames(object, (name) => (jobs.includes(name) ? current.get(`${object.metadata.namespace}/${name}`) : undefined));
+  };
+  return named.map((resource) => ({ ...resource, object: follow(rewrite(resource.object)) }));
 }

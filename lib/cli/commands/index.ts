@@ -15,4 +15,5 @@ export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   template: () => require('./template'),
   check: () => require('./check'),
   import: () => require('./import'),
+  unhook: () => require('./unhook'),
 };

@@ -4,6 +4,9 @@ import { compareText } from '../../manifest/kinds';
 import type { RevisionOptions } from '../model';
 import { revisionHash } from './content';
 
+/** For a config: as many as a Deployment keeps ReplicaSets. */
+export const DEFAULT_HISTORY = 10;
+
 /** What the source says of a config. */
 export interface ConfigState {
   readonly content: RevisionContent;
