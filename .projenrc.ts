@@ -1,4 +1,4 @@
-import { javascript, typescript } from 'projen';
+import { javascript, JsonFile, typescript } from 'projen';
 import { addTasks } from './projenrc/tasks';
 
 const project = new typescript.TypeScriptProject({
@@ -90,7 +90,7 @@ project.gitignore.removePatterns('/dist/');
 project.gitignore.addPatterns('/artifacts/', '*.bundle.js');
 project.gitattributes.addAttributes('*', 'text=auto', 'eol=lf');
 project.package.addVersion('0.1.0');
-project.package.addField('files', ['build']);
+project.package.addField('files', ['build', 'docs']);
 project.package.addField('exports', {
   '.': { types: './build/index.d.ts', default: './build/index.js' },
   './package.json': './package.json',
@@ -101,6 +101,11 @@ new javascript.TypescriptConfig(project, {
   extends: javascript.TypescriptConfigExtends.fromPaths(['../tsconfig.json']),
   compilerOptions: { noEmit: true, rootDir: '..', paths: { 'cdk8s-hookless': ['../lib/index.ts'] } },
   include: ['**/*.ts'],
+});
+
+// The library is what the index reaches; the CLI is bundled apart.
+new JsonFile(project, 'tsconfig.build.json', {
+  obj: { extends: './tsconfig.json', compilerOptions: { noCheck: true }, include: ['lib/index.ts'] },
 });
 
 addTasks(project);

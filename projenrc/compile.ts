@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { listFiles } from '../lib/files';
 import bundleRegistrar from './bundle';
+import { bundleCli } from './bundle-cli';
 
 const root = join(__dirname, '..');
 const lib = join(root, 'lib');
@@ -9,7 +11,7 @@ const build = join(root, 'build');
 
 bundleRegistrar();
 rmSync(build, { recursive: true, force: true });
-execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck'], { cwd: root, stdio: 'inherit' });
+execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
 // Scripts and other files that run in pods are read from beside the code that mounts them.
-cpSync(lib, build, { recursive: true, filter: (file) => !file.endsWith('.ts') });
-chmodSync(join(build, 'cli', 'main.js'), 0o755);
+for (const file of listFiles(lib).filter((path) => !path.endsWith('.ts'))) cpSync(join(lib, file), join(build, file));
+void bundleCli();

@@ -13,6 +13,14 @@ export function addTasks(project: typescript.TypeScriptProject): void {
 
   project.addTask('docs', { description: 'Rewrite the generated parts of docs/', exec: 'tsx projenrc/write-docs.ts' });
 
+  const api = project.addTask('api', { description: 'Rewrite the report of the public API' });
+  api.spawn(project.compileTask);
+  api.exec('tsx projenrc/write-api.ts');
+
+  const bench = project.addTask('bench', { description: 'Measure speed and memory against the targets' });
+  bench.spawn(project.compileTask);
+  bench.exec('tsx bench/main.ts', { receiveArgs: true });
+
   project.testTask.description = 'Run the tests that need only Node';
   project.testTask.spawn(project.compileTask);
   project.testTask.exec('jest --selectProjects unit', { receiveArgs: true });

@@ -1,12 +1,5 @@
 #!/usr/bin/env node
-import { processIo } from './io';
-import { run } from './program';
+import { join } from 'node:path';
+import { runCached } from './code-cache';
 
-// A reader such as `head` may close the pipe early; that is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-void run(process.argv.slice(2), processIo()).then((code) => {
-  process.exitCode = code;
-});
+runCached(join(__dirname, 'start.js'), process.argv[2] ?? '');

@@ -12,7 +12,7 @@ const DROPPED = 'revision-dropped:ConfigMap/shop/shop-settings';
 let bin: string;
 beforeAll(() => {
   const programs = {
-    npx: `shift; exec node ${bundle('import "./lib/cli/main"')} "$@"`,
+    npx: `shift; exec node ${bundle('import "./lib/cli/start"')} "$@"`,
     npm: 'true',
     gh: 'for last; do :; done; cp "$last" "$RUNNER_TEMP/comment"',
   };

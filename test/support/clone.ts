@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { hookless } from './cli';
@@ -31,7 +32,8 @@ for (const cluster of read('clusters').split(',')) {
 
 /** A program as one file, which starts far sooner than under tsx. */
 export function bundle(contents: string) {
-  const outfile = join(tempDir(), 'main.js');
+  // The CLI reads its version from the folder above.
+  const outfile = join(tempDir({ 'package.json': readFileSync(join(ROOT, 'package.json')) }), 'build', 'main.js');
   const alias = { 'cdk8s-hookless': join(ROOT, 'lib') };
   buildSync({ stdin: { contents, resolveDir: ROOT }, alias, bundle: true, platform: 'node', outfile, logLevel: 'error' });
   return outfile;
