@@ -12,6 +12,7 @@ export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   plan: () => require('./plan'),
   revisions: () => require('./revisions'),
   graph: () => require('./graph'),
+  adopt: () => require('./adopt'),
   template: () => require('./template'),
   check: () => require('./check'),
   import: () => require('./import'),
