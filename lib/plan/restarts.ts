@@ -22,8 +22,8 @@ export function restartOf(before: Entry, after: Entry, sides: Sides): { reasons?
     const [held, stillHeld] = [before, after].map(({ object }) => whyHeld(object));
     return held?.released && !stillHeld ? { note: 'any rollout that was held back goes ahead' } : {};
   }
-  const held = whyHeld(after.object);
-  if (held) return { note: `its pod template changes, but no pod restarts: ${held.why}` };
+  const why = field(before.object, 'spec', 'replicas') === 0 ? 'it has no replicas yet' : whyHeld(after.object)?.why;
+  if (why) return { note: `its pod template changes, but no pod restarts: ${why}` };
 
   const [old, fresh] = [withLogicalNames(before, sides.before), withLogicalNames(after, sides.after)];
   const configs = [...fresh.names].filter(([config, name]) => (old.names.get(config) ?? name) !== name).map(([config]) => `${config} changes`);

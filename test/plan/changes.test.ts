@@ -93,6 +93,11 @@ describe('restarts', () => {
     expect(changeOf(planOf([deployment('web')], [deployment('web', options)]), 'Deployment').restarts).toBeUndefined();
   });
 
+  test('none for a workload that had no pods', () => {
+    const plan = planOf([deployment('web', { replicas: 0 })], [deployment('web', { replicas: 2, container: { image: 'web:2.0' } })]);
+    expect(changeOf(plan, 'Deployment').restarts).toBeUndefined();
+  });
+
   test('none under OnDelete, and the plan says so', () => {
     const [from, to] = ['db:1', 'db:2'].map((image) => [workload('StatefulSet', 'db', { updateStrategy: { type: 'OnDelete' }, container: { image } })]);
     expect(changeOf(planOf(from, to), 'StatefulSet').notes).toEqual([expect.stringContaining('no pod restarts')]);
