@@ -15,6 +15,7 @@ import { missingReference } from './missing-reference';
 import { notText } from './not-text';
 import { pathSelector } from './path-selector';
 import { placeholder } from './placeholder';
+import { removedApi } from './removed-api';
 import type { Rule } from './rule';
 import { secretValues } from './secret-values';
 import { unsafeText } from './unsafe-text';
@@ -22,6 +23,7 @@ import { unsafeText } from './unsafe-text';
 /** The rules that guard synth. They see objects under the names that the user wrote. */
 export const SYNTH_RULES: readonly Rule[] = [
   hook, missingReference, missingKey, duplicate, invalidName, secretValues, jobTtl, configSize, unsafeText, notText, fileMode, pathSelector,
+  removedApi,
 ];
 
 /** Every rule. The ones beyond synth's find in finished manifests what synth avoids by the way it builds them. */

@@ -127,6 +127,10 @@ const CASES: Record<string, { faulty: Record<string, object[]>; sound: Record<st
     faulty: { decimal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 755 } }] })] },
     sound: { octal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 0o755 } }] })] },
   },
+  'removed-api': {
+    faulty: { 'an old CronJob': [plain('batch/v1beta1', 'CronJob', 'a')], 'an old Ingress': [plain('networking.k8s.io/v1beta1', 'Ingress', 'a')] },
+    sound: { 'a new kind under that version': [plain('networking.k8s.io/v1beta1', 'ServiceCIDR', 'a')] },
+  },
   'path-selector': { faulty: { 'a hash': [selecting('app-web-c86b8d8b')] }, sound: { 'a name': [selecting('shop-web')] } },
 };
 

@@ -85,8 +85,11 @@ describe('--revision', () => {
     expect(names(await unhook([...chart(), configMap('looked-up')], '--revision', '*'))).toEqual(['looked-up', 'settings-HASH']);
   });
 
-  test('one that is also looked up by name keeps that name too', async () => {
-    const result = await unhook([...chart(), deployment('api', { container: { args: ['--configmap=$(NAMESPACE)/settings'] } })], '--revision', 'settings');
+  test.each([
+    deployment('api', { container: { args: ['--configmap=$(NAMESPACE)/settings'] } }),
+    role('reader', { resources: ['configmaps'], verbs: ['get'], resourceNames: ['settings'] }),
+  ])('one that a $kind names keeps its plain name too', async (reader) => {
+    const result = await unhook([...chart(), reader], '--revision', 'settings');
     expect([names(result), result.stderr]).toEqual([['settings', 'settings-HASH'], expect.stringContaining('names it in text')]);
   });
 });
