@@ -72,6 +72,8 @@ export function addPuppetDb(stack: Stack, claims: SharedClaims, component: Compo
       workAt('puppetdb', CONFIG),
       dataMount,
       ssl,
+      // The images keep gigabytes of logs, which would fill the queue's claim.
+      workAt('logs', `${PATHS.puppetDbData}/logs`),
       ...hasEntrypoints ? [workAt('entrypoints', `/${program.startsAsRoot ? 'docker' : 'container'}-custom-entrypoint.d`)] : [],
     ],
     ...probesOf({

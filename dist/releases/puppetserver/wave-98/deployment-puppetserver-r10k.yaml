@@ -140,7 +140,7 @@ spec:
       volumes:
         - configMap:
             defaultMode: 365
-            name: puppetserver-scripts-f1b52820fb
+            name: puppetserver-scripts-7184fb1871
           name: scripts
         - name: code
           persistentVolumeClaim:

@@ -13,7 +13,7 @@ resources:
   - configmap-puppetserver-ca.yaml
   - configmap-puppetserver-masters-entrypoints-19ccbc8d9e.yaml
   - configmap-puppetserver-r10k-code-config-df67bda963.yaml
-  - configmap-puppetserver-scripts-f1b52820fb.yaml
+  - configmap-puppetserver-scripts-7184fb1871.yaml
   - persistentvolumeclaim-puppetserver-ca-claim.yaml
   - persistentvolumeclaim-puppetserver-code-claim.yaml
   - service-puppetserver-agents-to-puppet.yaml

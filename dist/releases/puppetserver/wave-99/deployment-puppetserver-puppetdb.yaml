@@ -104,6 +104,9 @@ spec:
             - mountPath: /opt/puppetlabs/server/data/puppetdb/certs
               name: work
               subPath: ssl
+            - mountPath: /opt/puppetlabs/server/data/puppetdb/logs
+              name: work
+              subPath: logs
         - command:
             - /hookless/scripts/identity.sh
             - watch
@@ -139,7 +142,9 @@ spec:
             - mountPath: /hookless/identity
               name: identity
               readOnly: true
-        - env:
+        - command:
+            - /hookless/scripts/puppetboard.sh
+          env:
             - name: PUPPETDB_HOST
               value: "127.0.0.1"
             - name: PUPPETDB_PORT
@@ -154,7 +159,6 @@ spec:
           image: ghcr.io/voxpupuli/puppetboard:7.0.2
           imagePullPolicy: IfNotPresent
           livenessProbe:
-            initialDelaySeconds: 30
             periodSeconds: 30
             tcpSocket:
               port: 9090
@@ -171,6 +175,15 @@ spec:
             capabilities:
               drop:
                 - ALL
+          startupProbe:
+            failureThreshold: 180
+            periodSeconds: 10
+            tcpSocket:
+              port: 9090
+          volumeMounts:
+            - mountPath: /hookless/scripts
+              name: scripts
+              readOnly: true
       enableServiceLinks: false
       hostname: puppetdb
       initContainers:
@@ -275,7 +288,7 @@ spec:
       volumes:
         - configMap:
             defaultMode: 365
-            name: puppetserver-scripts-f1b52820fb
+            name: puppetserver-scripts-7184fb1871
           name: scripts
         - emptyDir: {}
           name: work

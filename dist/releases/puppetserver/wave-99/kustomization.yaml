@@ -18,4 +18,4 @@ resources:
   - configrevision-puppetserver-compilers-entrypoints-19ccbc8d9e.yaml
   - configrevision-puppetserver-masters-entrypoints-19ccbc8d9e.yaml
   - configrevision-puppetserver-r10k-code-config-df67bda963.yaml
-  - configrevision-puppetserver-scripts-f1b52820fb.yaml
+  - configrevision-puppetserver-scripts-7184fb1871.yaml

@@ -12,7 +12,7 @@ files=/hookless/files
 data=/opt/puppetlabs/server/data/puppetdb
 
 rm -rf "${config:?}"/*
-mkdir -p $config /hookless/work/ssl
+mkdir -p $config /hookless/work/{ssl,logs}
 cp -R /etc/puppetlabs/puppetdb/* $config ||
   stop "user $(id -u) cannot read /etc/puppetlabs/puppetdb in the image" "leave runAs unset, or use the image's own user and group"
 chmod -R u+w $config

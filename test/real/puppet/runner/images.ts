@@ -81,6 +81,10 @@ function undoDebianPaths(layout: Layout) {
     '~/.puppet/var': '~/.puppetlabs/var',
   });
   layout.patch('/usr/lib/ruby/vendor_ruby/puppet/defaults.rb', { '/etc/puppet/puppetserver/ca': '/etc/puppetlabs/puppetserver/ca' });
+  // On a virtual machine Facter would ask for a cloud's metadata. No test has one, so it makes no request at all.
+  layout.patch('/usr/lib/ruby/vendor_ruby/facter/util/resolvers/http.rb', {
+    'def make_request(url, headers, timeouts, request_type)': 'def make_request(url, headers, timeouts, request_type)\nreturn \'\'',
+  });
 }
 
 function server(layout: Layout, openVox: boolean): Contract {

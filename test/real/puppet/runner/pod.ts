@@ -12,7 +12,7 @@ import { API_ADDRESS } from './site';
 import { applyFsGroup, makeEmptyDir, mountSource, project } from './volumes';
 
 /** Generous, since a JVM on a busy machine takes minutes to start. */
-export const PATIENCE_MS = 600_000;
+export const PATIENCE_MS = Number(process.env.PUPPET_TEST_PATIENCE_MS ?? 600_000);
 
 export interface PodOptions {
   /** Containers to leave out, because nothing here stands in for their image. */
@@ -161,9 +161,15 @@ export class Pod {
     await this.kill();
   }
 
+  /** With PUPPET_TEST_LOGS set to a folder, the pod's logs are kept there. */
   async kill() {
     this.ready = false;
     await Promise.all([...this.containers.values()].map((container) => container.signal('SIGKILL')));
+    const logs = process.env.PUPPET_TEST_LOGS;
+    if (logs) {
+      mkdirSync(logs, { recursive: true });
+      for (const [name, { log }] of this.containers) writeFileSync(join(logs, `${this.namespace.name}_${this.name}_${name}.log`), log);
+    }
     this.host.remove();
     this.namespace.pods.delete(this);
     this.namespace.site.refreshHosts();

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -81,16 +81,8 @@ export class Site {
     }
   }
 
-  /** Kills every pod. With PUPPET_TEST_LOGS set to a folder, their logs are kept there. */
   async killPods() {
-    const logs = process.env.PUPPET_TEST_LOGS;
-    for (const pod of this.pods()) {
-      for (const [name, { log }] of logs ? pod.containers : []) {
-        mkdirSync(logs!, { recursive: true });
-        writeFileSync(join(logs!, `${pod.namespace.name}_${pod.name}_${name}.log`), log);
-      }
-      await pod.kill();
-    }
+    for (const pod of this.pods()) await pod.kill();
   }
 
   async stop() {

@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: puppetserver
     hookless.dev/config: puppetserver-scripts
     hookless.dev/current: "true"
-    hookless.dev/revision: f1b52820fb
-  name: puppetserver-scripts-f1b52820fb
+    hookless.dev/revision: "7184fb1871"
+  name: puppetserver-scripts-7184fb1871
   namespace: puppet
 data:
   backup.sh: |
@@ -870,7 +870,7 @@ data:
     data=/opt/puppetlabs/server/data/puppetdb
 
     rm -rf "${config:?}"/*
-    mkdir -p $config /hookless/work/ssl
+    mkdir -p $config /hookless/work/{ssl,logs}
     cp -R /etc/puppetlabs/puppetdb/* $config ||
       stop "user $(id -u) cannot read /etc/puppetlabs/puppetdb in the image" "leave runAs unset, or use the image's own user and group"
     chmod -R u+w $config
@@ -991,6 +991,20 @@ data:
       exit 1
     fi
     ask --output /dev/null "$2"
+  puppetboard.sh: |
+    #!/bin/sh
+    # Starts Puppetboard once PuppetDB answers. By itself it would exit until then, and its growing back-off would keep the pod unready.
+    set -eu
+    . "${0%/*}/common.sh"
+    end_on_signal
+
+    puppetdb_answers() {
+      python3 -c 'from http.client import HTTPConnection as C; c = C("127.0.0.1", 8080, timeout=10); c.request("GET", "/pdb/meta/v1/version"); assert c.getresponse().status == 200' 2>/dev/null
+    }
+
+    wait_for 'PuppetDB to start' puppetdb_answers
+    exec gunicorn --bind "${PUPPETBOARD_HOST:-0.0.0.0}:$PUPPETBOARD_PORT" --workers "${PUPPETBOARD_WORKERS:-1}" --preload \
+      --env "SCRIPT_NAME=${PUPPETBOARD_URL_PREFIX-}" --access-logfile - puppetboard.app:app
   restore.sh: |
     #!/bin/sh
     # Fetches a snapshot for ensure-ca.sh to import, unless the volume has a CA.

@@ -12,16 +12,16 @@ metadata:
     app.kubernetes.io/name: puppetserver
     hookless.dev/config: puppetserver-scripts
     hookless.dev/current: "true"
-    hookless.dev/revision: f1b52820fb
-  name: puppetserver-scripts-f1b52820fb
+    hookless.dev/revision: "7184fb1871"
+  name: puppetserver-scripts-7184fb1871
   namespace: puppet
 spec:
   config: puppetserver-scripts
-  configMapName: puppetserver-scripts-f1b52820fb
+  configMapName: puppetserver-scripts-7184fb1871
   consumers:
     - Deployment puppetserver-puppetdb
     - Deployment puppetserver-puppetserver-compiler
     - Deployment puppetserver-puppetserver-master
     - Deployment puppetserver-r10k
   current: true
-  revision: f1b52820fb
+  revision: "7184fb1871"
