@@ -17,7 +17,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['lib/**', 'apps/**', 'projenrc/**'],
+    files: ['lib/**', 'apps/**', 'bench/**', 'projenrc/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   { files: ['test/**/*.js'], languageOptions: { globals: { process: 'readonly' } } },

@@ -1,0 +1,45 @@
+import { cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { Argument, InvalidArgumentError, program } from 'commander';
+import { fleet, type Helm, template } from './charts';
+import { growth } from './growth';
+import { largeApp } from './large';
+import { formatRow, HEAD, type Row } from './report';
+
+const SUITES: Record<string, (runs: number, helm?: Helm) => Iterable<Row>> = { template, fleet, large: largeApp, growth };
+
+interface Flags {
+  readonly runs: number;
+  readonly helm: string;
+  readonly litmusChart?: string;
+  readonly puppetChart?: string;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1.');
+  return Number(text);
+}
+
+function bench(suites: string[], { runs, helm: helmProgram, litmusChart, puppetChart }: Flags): void {
+  if (!litmusChart !== !puppetChart) program.error('error: --litmus-chart and --puppet-chart go together');
+  const helm = litmusChart && puppetChart
+    ? { program: helmProgram, charts: { 'litmus-agent': resolve(litmusChart), puppetserver: resolve(puppetChart) } }
+    : undefined;
+  console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}, medians of ${runs} runs\n\n${HEAD}`);
+  for (const suite of suites.length > 0 ? suites : Object.keys(SUITES)) {
+    for (const row of SUITES[suite](runs, helm)) {
+      console.log(formatRow(row));
+      if (row.target?.[1] === false) process.exitCode = 1;
+    }
+  }
+}
+
+program.name('npm run bench --')
+  .description('Measures whole processes side by side, and exits 1 if a target is missed.')
+  .addArgument(new Argument('[suites...]', 'what to measure (default: all)').choices(Object.keys(SUITES)))
+  .option('--runs <count>', 'how many runs to take the median of', count, 3)
+  .option('--litmus-chart <dir>', 'the litmus-agent chart, with its dependencies, to compare with Helm')
+  .option('--puppet-chart <dir>', 'the puppetserver chart, likewise')
+  .option('--helm <program>', 'the Helm to run', 'helm')
+  .action(bench)
+  .parse();

@@ -1,0 +1,4 @@
+INFRA_NAME: bench
+LITMUS_URL: https://chaos.example.com
+LITMUS_ENVIRONMENT_ID: bench
+useExistingHookSecret: true
