@@ -89,7 +89,10 @@ export class GitOpsApp extends App {
     handoff.send({ ...draftOf(output, settings, lock), cluster: this.cluster, repositoryPath, synthesis: output.synthesis });
   }
 
-  /** What `synth` would write, as data. It reads the lock and writes nothing. */
+  /**
+   * What `synth` would write, as data. It reads the lock and writes nothing.
+   * @internal
+   */
   public preview(): Output {
     return buildOutput(this.render(), this.settings, this.readLock());
   }
