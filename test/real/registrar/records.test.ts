@@ -3,6 +3,7 @@ import { AGENT, chartWorkflowConfig } from '../../charts/litmus-agent/registrar/
 import { ref } from '../support/api';
 import { type Agent, CONFIG, LOGIN, NAME, SECRET, WORKFLOW } from './support/agent';
 import { VERSION } from './support/servers';
+import { isLease } from './support/traffic';
 import { useWorld } from './support/world';
 
 const world = useWorld();
@@ -26,7 +27,7 @@ describe('with no record of its name', () => {
     await agent.sync({ settings: { description: 'a "quoted" $(word)', platformName: 'EKS', tags: ['eu'], environmentType: 'PROD' } });
     const readiness: boolean[] = [];
     agent.traffic.intercept = async (call, forward) => {
-      if (call.isWrite) readiness.push(await agent.pod.isReady());
+      if (call.isWrite && !isLease(call)) readiness.push(await agent.pod.isReady());
       return forward();
     };
     await agent.run();

@@ -31,13 +31,13 @@ export function codeOf(mapping: Mapping): PuppetCodeProps | undefined {
   });
 }
 
-/** Code that r10k deploys needs no claim. Code that was put on the chart's claim by hand must stay. */
+/** Code that r10k deploys needs no claim, and compilers share one only if asked to. Masters keep code that was put there by hand. */
 function codeStorageOf({ values }: Mapping, deploys: boolean): PuppetStorage | undefined {
   const { puppeturl, compilers, masters, persistence } = values.puppetserver;
   const claimEach = compilers.enabled && compilers.kind === 'StatefulSet' && (values.r10k.asSidecar || !deploys);
   if (claimEach && persistence.code.existingClaim === '') return undefined;
-  const claimByDefault = !compilers.enabled && !masters.multiMasters.enabled && !deploys;
-  return claimOf(persistence.code) ?? (puppeturl === '' && !claimByDefault ? {} : undefined);
+  const claimByDefault = !masters.multiMasters.enabled && !deploys;
+  return claimOf(persistence.code) ?? (puppeturl === '' && !compilers.enabled && !claimByDefault ? {} : undefined);
 }
 
 export function hieraOf(mapping: Mapping): PuppetHieraProps | undefined {
