@@ -26,6 +26,11 @@ const WORDING: Readonly<Record<Limit, { name: string; amount: string; fix: strin
   aliasCharacters: { name: 'alias expansion', amount: `${LIMITS.aliasCharacters / MIB} MiB of text`, fix: 'use fewer aliases of long text' },
 };
 
+/** For the manual: name, amount and fix. */
+export function limitsTable(): string[][] {
+  return Object.values(WORDING).map(({ name, amount, fix }) => [name, amount, fix]);
+}
+
 /** A refusal after which nothing more should be read. */
 export class LimitError extends HooklessError {}
 

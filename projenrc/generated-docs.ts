@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHARTS } from '../lib/charts';
-import { differingDefaultsTable, valuesTable } from '../lib/values/values-table';
+import { defaultImagesOf } from '../lib/charts/puppet/images';
+import { ALL_RULES, SYNTH_RULES } from '../lib/checks';
+import { limitsTable } from '../lib/limits';
+import { differingDefaultsTable, markdownTable, valuesTable } from '../lib/values/values-table';
 import { SECRET_KEYS } from '../lib/charts/litmus-agent/registrar/contract';
 import { commandReference } from './command-reference';
 import { interfacesIn, propsTable } from './props-table';
@@ -17,6 +20,12 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
   commands: commandReference,
   'litmus-secret-keys': () => ['| Setting | Keys |', '| --- | --- |', ...Object.entries(SECRET_KEYS)
     .map(([setting, keys]) => `| \`${setting}\` | ${keys.map((key) => `\`${key}\``).join(', ')} |`)].join('\n'),
+  'puppet-images': () => markdownTable(['Part', 'Image'], [...new Map((['openvox', 'voxpupuli'] as const)
+    .flatMap((family) => Object.entries(defaultImagesOf(family)))
+    .map(([part, { repository, tag }]) => [repository, [`\`${part}\``, `\`${repository}:${tag}\``]])).values()].sort()),
+  rules: () => markdownTable(['Rule', 'Finds', 'In synth'], ALL_RULES
+    .map((rule) => [`\`${rule.id}\``, rule.summary, SYNTH_RULES.includes(rule) ? 'checked' : 'avoided'])),
+  limits: () => markdownTable(['Limit', 'Amount', 'Past it'], limitsTable()),
   props: (...names) => propsTable(interfaces, names),
 };
 

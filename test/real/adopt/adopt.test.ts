@@ -102,6 +102,7 @@ async function move(namespace: string, input: () => Promise<string>, flags: stri
 async function followWithFlux(namespace: string, dir: string) {
   await commit(namespace, readFiles(dir));
   await site.flux.follow(`./${namespace}/dist`, namespace);
+  await site.flux.settled(60_000);
 }
 
 test('from a HelmRelease to Flux, by what Helm rendered; a plain apply would have kept the old containers', async () => {

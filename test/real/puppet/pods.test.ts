@@ -95,6 +95,7 @@ describe('code', () => {
     const repository = { url: 'https://git.example.com/control.git', schedule, command: ['sh', '-c', 'echo "ran $0"'], extraArgs: ['$(HOME) $$'] };
     const pod = await (await deploy(await site.namespace(), { code: { repository } })).pod(MASTER);
     // A clock that stands at that time, and a sleep that lets one minute pass.
+    await pod.refreshVolumes();
     const home = pod.pathOf('r10k-code', '/home/puppet');
     writeFileSync(join(home, 'date'), `#!/bin/sh\nexec /usr/bin/date -d '${time}' "$@"\n`, { mode: 0o755 });
     writeFileSync(join(home, 'sleep'), '#!/bin/sh\n[ "$1" = 0 ] || mkdir ~/slept 2>/dev/null || { echo next minute; exec /usr/bin/sleep 60; }\n', { mode: 0o755 });
