@@ -5,7 +5,7 @@ import { claimsOf, claimTest } from './claims';
 import { compareInstalled } from './compare';
 import { type HelmRelease, installedObjects, otherRelease } from './installed';
 import { defaultEngine, deployStep, type Engine, type Output } from './output';
-import { findOwner, type Owner } from './owner';
+import { appliesRendered, findOwner, type Owner } from './owner';
 import type { Step } from './step';
 import { checkStep, cleanStep, type Move, pauseStep, protectStep, releaseStep, replaceStep, retireStep, reviewStep } from './steps';
 
@@ -38,7 +38,7 @@ export function adoptionSteps(release: HelmRelease, objects: readonly KubeObject
   const wiring = new Set(output.entries.filter(({ position }) => position.wiring).map(({ object }) => object.metadata.name));
   const owner = options.owner ?? findOwner(own.map(({ object }) => object), ({ name }) => wiring.has(name));
   const move: Move = {
-    ...compareInstalled(relevant, ours),
+    ...compareInstalled(relevant, ours, appliesRendered(owner)),
     release,
     owner,
     storageNamespace: options.storageNamespace ?? (owner?.kind === 'HelmRelease' ? owner.namespace : release.namespace),

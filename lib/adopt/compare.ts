@@ -36,7 +36,8 @@ export interface Comparison {
 const DATA_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', 'CustomResourceDefinition', 'Secret'];
 const HELM_LABELS = ['helm.sh/chart', 'app.kubernetes.io/managed-by', 'helm.toolkit.fluxcd.io/name', 'helm.toolkit.fluxcd.io/namespace'];
 
-export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours: readonly KubeObject[]): Comparison {
+/** `byEngine` says that Flux or Argo CD applied the rendered chart, and not Helm. */
+export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours: readonly KubeObject[], byEngine: boolean): Comparison {
   const byKey = new Map(ours.map((object) => [objectKey(object), object]));
   const referenced = new Set(ours.flatMap((object) => referencesOf(object).map(keyOf)));
   const made = new Set(ours.map(providedKey));
@@ -45,7 +46,7 @@ export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours
   const fates = [...installed.values()].flatMap((item): Fate[] => {
     const { key, object, isOwn } = item;
     const twin = byKey.get(key);
-    if (twin) return [twinFate(item, twin)];
+    if (twin) return [twinFate(item, twin, byEngine)];
     if (!isOwn) return [];
     if (made.has(key)) return [{ installed: item, type: 'overwrite' }];
     if (referenced.has(key) || (isClaim(object) && isOurClaim(item.identity))) return [{ installed: item, type: 'use' }];
@@ -69,10 +70,16 @@ export function isWorkload(object: KubeObject): boolean {
   return !isCustomResource(object) && podSpecsOf(object).length > 0;
 }
 
-function twinFate(installed: Installed, ours: KubeObject): Fate {
+/** What ours leaves out of a claim stays as Helm or the cluster set it. An engine removes the fields that it set itself. */
+function claimAfterApply({ object, rendered }: Installed, ours: KubeObject, byEngine: boolean): KubeObject {
+  const declared = rendered ? Object.keys(fieldsAt(rendered, 'spec')) : ['storageClassName', 'selector', 'dataSource'];
+  const left = Object.entries(fieldsAt(object, 'spec')).map(([name, value]) => [name, byEngine && declared.includes(name) ? null : value]);
+  return { ...ours, spec: { ...Object.fromEntries(left), ...fieldsAt(ours, 'spec') } };
+}
+
+function twinFate(installed: Installed, ours: KubeObject, byEngine: boolean): Fate {
   const { object, rendered } = installed;
-  // What ours leaves out of a claim stays as Helm set it.
-  const applied = isClaim(ours) ? { ...ours, spec: { ...fieldsAt(object, 'spec'), ...fieldsAt(ours, 'spec') } } : ours;
+  const applied = isClaim(ours) ? claimAfterApply(installed, ours, byEngine) : ours;
   const immutable = [...immutableChanges(object, applied), ...staysHeadless(object, ours)];
   const reasons = immutable.map(explain);
   if (reasons.length > 0 && holdsData(object)) return { installed, type: 'conflict', reasons };

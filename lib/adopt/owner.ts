@@ -9,6 +9,11 @@ export interface Owner extends Identity {
 
 const GROUPS = { HelmRelease: 'helm.toolkit.fluxcd.io', Kustomization: 'kustomize.toolkit.fluxcd.io', Application: 'argoproj.io' } as const;
 
+/** Whether an engine applies the rendered chart, so that Helm has no record of it. */
+export function appliesRendered(owner: Owner | undefined): owner is Owner & { readonly kind: 'Kustomization' | 'Application' } {
+  return owner !== undefined && owner.kind !== 'HelmRelease';
+}
+
 export function parseOwner(text: string): Owner {
   const [, given = '', namespace, name] = /^(\w+)\/([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
   const kind = (Object.keys(GROUPS) as Owner['kind'][]).find((known) => known.toLowerCase() === given.toLowerCase());

@@ -10,7 +10,7 @@ import type { Claims } from './claims';
 import { type Comparison, type Fate, holdsData } from './compare';
 import { type HelmRelease, type Installed, isHook } from './installed';
 import { annotate, forAll, kubectl, labelSelector, patch, patchEach, quote, resource, TIMEOUT } from './kubectl';
-import type { Owner } from './owner';
+import { appliesRendered, type Owner } from './owner';
 import type { Step } from './step';
 
 /** All that the steps are made from. */
@@ -109,7 +109,7 @@ function retainVolumes(claims: readonly Claims[]): string[] {
 /** Where an engine applies the rendered chart, Helm has no record, and it is that engine that must let go. */
 export function releaseStep(move: Move): Step[] {
   const { owner, fates } = move;
-  if (!owner || owner.kind === 'HelmRelease') return [];
+  if (!appliesRendered(owner)) return [];
   const shielded = annotate(objectsOf(fates), NO_PRUNING);
   const witness = fates.find(({ installed }) => installed.isOwn && !installed.mayBeAbsent) ?? fates[0];
   const { namespace, name, group, kind } = witness.installed.identity;
@@ -176,7 +176,7 @@ function deleteAll(fates: readonly Fate[], ...flags: string[]): string[] {
 export function cleanStep(move: Move): Step {
   const adopted = ofType(move, 'adopt');
   const kept = new Set(precious(move));
-  const wasShielded = move.owner !== undefined && move.owner.kind !== 'HelmRelease';
+  const wasShielded = appliesRendered(move.owner);
   const unshield = adopted.filter((fate) => wasShielded && !kept.has(fate)).map(({ installed, ours }) => {
     const keys = Object.keys(NO_PRUNING).filter((key) => annotation(ours, key) === undefined);
     return [installed, keys.length > 0 ? { metadata: { annotations: Object.fromEntries(keys.map((key) => [key, null])) } } : {}] as const;
@@ -194,7 +194,7 @@ export function cleanStep(move: Move): Step {
 }
 
 export function retireStep({ owner, release, storageNamespace }: Move): Step | undefined {
-  if (owner && owner.kind !== 'HelmRelease') return undefined;
+  if (appliesRendered(owner)) return undefined;
   const record = ['secret', `--selector=owner=helm,name=${release.name}`];
   return {
     id: 'retire',

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { type AdoptOptions, adoptionSteps } from '../../lib/adopt/adopt';
+import { parseOwner } from '../../lib/adopt/owner';
 import { toScript } from '../../lib/adopt/step';
 import { Snapshot } from '../../lib/plan/snapshot';
 import { annotated, claim, claiming, deployment, type Item, mounting, object, protect, treeOf, workload } from '../plan/support';
@@ -70,6 +71,13 @@ describe('a claim', () => {
   test('is judged by the live object where there is one, and keeps what ours leaves out', () => {
     const installed = [claim('data'), live(claim('data', { storageClassName: 'fast', selector: { matchLabels: { a: 'b' } } }))];
     expect(adopt(installed, [protect(claim('data', { storageClassName: 'fast' }))]).protect).toContain('patch persistentvolumeclaim/data');
+  });
+
+  test.each([['rendered', (base: any) => base], ['live', ofRelease]])('that an engine applied must keep its class, by the %s object', (_, form) => {
+    const owner = parseOwner('Kustomization/flux-system/apps');
+    const installed = [form(claim('data', { storageClassName: 'fast', volumeMode: 'Filesystem' }))];
+    expect(refusal(installed, [claim('data')], { owner })).toContain('spec.storageClassName cannot be changed');
+    expect(adopt(installed, [claim('data', { storageClassName: 'fast' })], { owner }).order).toContain('release');
   });
 
   test('that nothing of ours uses stops the move until it is abandoned, and is then kept', () => {

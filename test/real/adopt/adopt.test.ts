@@ -35,6 +35,8 @@ function addNotes(app: GitOpsApp, namespace: string) {
   release.addExisting('Secret', 'session');
   new RevisionedConfigMap(release, 'settings', { name: 'settings', data: { text: 'new' } });
   claim(release, 'uploads');
+  // Where Helm set the class, it stays. Where Flux did, leaving it out would remove it.
+  if (namespace === 'rendered') release.patch('PersistentVolumeClaim', 'uploads', ({ spec }) => void (spec!.storageClassName = 'fast'));
   add('v1', 'Service', 'web', { spec: { selector: { app: 'web' }, ports: [{ name: 'http', port: 80 }] } });
   add('v1', 'Service', 'db', { spec: { selector: { app: 'db' }, ports: [{ name: 'sql', port: 5432 }] } });
   add('rbac.authorization.k8s.io/v1', 'RoleBinding', 'web', { roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' } });
@@ -84,7 +86,8 @@ async function move(namespace: string, input: () => Promise<string>, flags: stri
       const running = (await pods()).filter(({ status }) => status.phase === 'Running');
       expect(running.map(({ spec }) => spec.containers[0].name).sort()).toEqual(['old-db', 'old-web']);
     }
-    await Promise.all([run('sh', ['-euc', step.commands.join('\n')], { cwd: dir, env }), step.byHand && byHand(step.id, dir)]);
+    // The commands would wait for half an hour, and outlive a failed test.
+    await Promise.all([run('timeout', ['100', 'sh', '-euc', step.commands.join('\n')], { cwd: dir, env }), step.byHand && byHand(step.id, dir)]);
   }
 
   expect(await kept()).toEqual(before);
@@ -102,7 +105,7 @@ async function move(namespace: string, input: () => Promise<string>, flags: stri
 async function followWithFlux(namespace: string, dir: string) {
   await commit(namespace, readFiles(dir));
   await site.flux.follow(`./${namespace}/dist`, namespace);
-  await site.flux.settled(60_000);
+  await site.flux.settled();
 }
 
 test('from a HelmRelease to Flux, by what Helm rendered; a plain apply would have kept the old containers', async () => {

@@ -59,7 +59,7 @@ describe.each([['the tarball', () => tarball], ['a git URL', () => `git+${pathTo
     'test/app.test.ts': `/// <reference types="jest" />
 import { GitOpsApp, PuppetStack } from 'cdk8s-hookless';
 test('it renders', () => {
-  const app = new GitOpsApp();
+  const app = new GitOpsApp({ lockDir: 'no-lock' });
   new PuppetStack(app, 'puppet', { namespace: 'puppet' });
   expect(app.synthYaml()).toContain('kind: StatefulSet');
 });`,

@@ -29,7 +29,7 @@ if [[ $server == OPENVOXSERVER ]]; then
 else
   # These images were made to start as root.
   [[ ! -d /var/tmp/puppetserver/vendored-jruby-gems ]] || rm -r /var/tmp/puppetserver/vendored-jruby-gems
-  /docker-entrypoint.d/30-set-permissions.sh
+  for step in /docker-entrypoint.d/*.sh; do "$step"; done
 fi
 
 # For any user but root this is below $HOME, whatever the server reads later.
