@@ -43,7 +43,8 @@ function precious({ fates }: Move): Fate[] {
 
 export function checkStep(move: Move): Step {
   const made = new Set(move.ours.map(providedKey));
-  const installed = new Map(objectsOf(move.fates).map(({ key, object }) => [key, object]));
+  // Helm deletes most hooks once they have run.
+  const installed = new Map(objectsOf(move.fates).filter(({ mayBeAbsent }) => !mayBeAbsent).map(({ key, object }) => [key, object]));
   const needs = move.arriving.flatMap(usesOf).filter(({ key, optional }) => !optional && !made.has(key) && parseKey(key).kind === 'Secret');
   const secrets = groupBy(needs, ({ key }) => key);
   const secretNotes = [...secrets].flatMap(([key, uses]) => {

@@ -117,6 +117,11 @@ describe('Secrets', () => {
     expect(steps[step]).toContain(text);
     expect(steps.script).not.toMatch(/hunter2|aHVudGVyMg|delete secret\/|"(stringD|d)ata"/);
   });
+
+  test('one that was a hook may be gone, and must be made again', () => {
+    const { check } = adopt([annotated(secret, { 'helm.sh/hook': 'pre-install' })], [reading('login', 'password')]);
+    expect(check).toContain('Secret shop/login must exist, with password.');
+  });
 });
 
 test('fields that only Helm set are removed afterwards, but first where they would make the apply invalid', () => {

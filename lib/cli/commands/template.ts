@@ -27,7 +27,7 @@ function template(name: string, chartName: string, flags: TemplateFlags, io: Io)
   const { chart, props, warnings } = mapValues(name, chartName, flags, io);
   const { inValuesTerms = (text) => text } = chart;
   const reworded = (problem: Problem): Problem =>
-    ({ ...problem, message: inValuesTerms(problem.message), fix: inValuesTerms(problem.fix) });
+    ({ ...problem, place: inValuesTerms(problem.place), message: inValuesTerms(problem.message), fix: inValuesTerms(problem.fix) });
   const review = (more: readonly Problem[]): void => reportWarnings([...warnings, ...more.map(reworded)], flags, io);
   let input: SynthInput;
   try {

@@ -1,12 +1,10 @@
 import { MATRIX } from '../../charts/puppet/options';
 import { render } from '../../charts/puppet/support';
 import { type Cluster, startCluster } from '../support/cluster';
-import { operatorCrds } from '../support/crds';
 
 let cluster: Cluster;
 beforeAll(async () => {
   cluster = await startCluster({ controllers: false });
-  await cluster.installCrds(operatorCrds());
 }, 600_000);
 afterAll(() => cluster?.stop());
 
