@@ -79,12 +79,15 @@ test('a deleted record is not listed, but still has a manifest', async () => {
   expect([await account.infras(), await account.keyOf(id)]).toEqual([[], key]);
 });
 
+test('a project that does not exist is taken for an empty one', async () => {
+  expect(await account.infras('unknown')).toEqual([]);
+});
+
 test('each kind of refusal has its own shape', async () => {
   const revoked = await account.createToken();
   await account.revokeToken(revoked);
   await expect(account.graphql(LIST, {}, { authorization: 'Bearer wrong' })).rejects.toThrow('200 invalid Token');
   await expect(account.graphql(LIST, {}, { authorization: `Bearer ${revoked}` })).rejects.toThrow('401 Error verifying JWT token');
-  await expect(account.graphql(LIST, { project: 'unknown' })).rejects.toThrow('200 permission_denied');
   await expect(account.graphql(LIST, {}, { host: 'elsewhere.test' })).rejects.toThrow(/403 .*Invalid origin/);
   await expect(account.graphql(LIST, {}, { 'content-type': 'text/plain' })).rejects.toThrow(/400 .*transport not supported/);
   await expect(account.graphql(LIST.replace('ID!', 'String!'))).rejects.toThrow('422');

@@ -116,6 +116,13 @@ test('a user who has not changed the first password is told so', async () => {
   await expectWorkingWith({ LITMUS_PASSWORD: agent.account.password });
 });
 
+test('a ChaosCenter that does check the project is understood', async () => {
+  await agent.sync();
+  const denied = json(200, { errors: [{ message: 'permission_denied: rpc error: code = Unknown desc = auth gRPC - Unauthorized' }], data: null });
+  agent.traffic.intercept = (call, forward) => (call.name === 'listInfras' ? denied : forward());
+  await expectOnly('refused to list infrastructures in project');
+});
+
 test('of two projects it picks none, but stays in the one that holds its record', async () => {
   const second = await agent.account.createProject();
   await agent.sync();

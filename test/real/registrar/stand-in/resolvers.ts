@@ -15,25 +15,23 @@ export function resolvers(auth: Auth, version: string) {
   const environments: any[] = [];
   const live = (records: any[], projectID: string) => records.filter((record) => record.projectID === projectID && !record.isRemoved);
   const infraOf = (infraID: string) => infras.find((infra) => infra.infraID === infraID) ?? fail(NOT_FOUND);
-  const authorize = (projectID: string, request: Request, badToken = 'invalid Token') => {
-    const user = auth.userOf(tokenOf(request)) ?? fail(badToken);
-    if (!auth.projectsOf(user).some((project) => project.projectID === projectID)) fail(`permission_denied: rpc error: code = Unknown desc = ${NOT_FOUND}`);
-  };
+  // Any user may use any project ID, even one that does not exist.
+  const authorize = (request: Request, badToken = 'invalid Token') => auth.userOf(tokenOf(request)) ?? fail(badToken);
 
   return {
     listInfras({ projectID, request: { pagination } = {} }: any, request: Request) {
-      authorize(projectID, request);
+      authorize(request);
       // Newest first, so that nothing passes by taking the first.
       return { infras: page(live(infras, projectID).reverse(), pagination) };
     },
 
-    getInfraManifest({ projectID, infraID }: any, request: Request) {
-      authorize(projectID, request);
+    getInfraManifest({ infraID }: any, request: Request) {
+      authorize(request);
       return manifest(infraOf(infraID), version, refererOf(request));
     },
 
     registerInfra({ projectID, request: input }: any, request: Request) {
-      authorize(projectID, request, 'permission_denied: rpc error: code = Unknown desc = token is malformed');
+      authorize(request, 'permission_denied: rpc error: code = Unknown desc = token is malformed');
       // A deleted environment passes, and so does a name that is taken.
       if (!environments.some((known) => known.environmentID === input.environmentID)) fail('Invalid EnvironmentID');
       if (input.nodeSelector === '') fail('node selector environment variable is not correct');
@@ -53,8 +51,8 @@ export function resolvers(auth: Auth, version: string) {
       return infra;
     },
 
-    deleteInfra({ projectID, infraID }: any, request: Request) {
-      authorize(projectID, request);
+    deleteInfra({ infraID }: any, request: Request) {
+      authorize(request);
       infraOf(infraID).isRemoved = true;
       return 'infra deleted successfully';
     },
@@ -81,13 +79,13 @@ export function resolvers(auth: Auth, version: string) {
     },
 
     listEnvironments({ projectID, request: { environmentIDs, pagination = { page: 0, limit: 15 } } = {} }: any, request: Request) {
-      authorize(projectID, request);
+      authorize(request);
       const found = live(environments, projectID).filter(({ environmentID }) => environmentIDs?.includes(environmentID) ?? true);
       return { environments: page(found, pagination) };
     },
 
     createEnvironment({ projectID, request: input }: any, request: Request) {
-      authorize(projectID, request);
+      authorize(request);
       // Across all projects.
       if (environments.some((known) => known.environmentID === input.environmentID && !known.isRemoved)) fail('E11000 duplicate key error');
       environments.push({ ...input, projectID });
@@ -95,7 +93,7 @@ export function resolvers(auth: Auth, version: string) {
     },
 
     deleteEnvironment({ projectID, environmentID }: any, request: Request) {
-      authorize(projectID, request);
+      authorize(request);
       (live(environments, projectID).find((known) => known.environmentID === environmentID) ?? fail(NOT_FOUND)).isRemoved = true;
       return 'successfully deleted environment';
     },

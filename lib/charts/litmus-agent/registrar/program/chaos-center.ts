@@ -48,9 +48,18 @@ async function inProject<T>(session: Session, project: string, action: string, q
     return await session.graphql<T>(action, query, { project, ...variables });
   } catch (error) {
     if (!(error instanceof Refusal) || !error.reason.startsWith('permission_denied')) throw error;
-    throw new Failure(`ChaosCenter refused to ${action} in project ${quote(project)}: it does not exist, or the user is not its owner; `
-      + `check LITMUS_PROJECT_ID (${quote(error.reason)})`);
+    throw new Failure(`ChaosCenter refused to ${action} in ${notOurs(project)} (${quote(error.reason)})`);
   }
+}
+
+function notOurs(project: string): string {
+  return `project ${quote(project)}: it does not exist, or the user is not its owner; check LITMUS_PROJECT_ID`;
+}
+
+/** Some releases of ChaosCenter take any project ID, and would file our records under one that nobody can open. */
+export async function requireOwner(session: Session, project: string): Promise<void> {
+  const owned = await session.ownedProjects();
+  if (!owned.some(({ projectID }) => projectID === project)) throw new Failure(`nothing is registered in ${notOurs(project)}`);
 }
 
 async function readProject(session: Session, id: string): Promise<Project> {

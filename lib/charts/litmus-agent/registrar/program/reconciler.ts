@@ -1,6 +1,8 @@
 import type { RegistrarConfig } from '../contract';
 import { changesFor, type Intent, isRegistered } from './changes';
-import { confirm, createEnvironment, listEnvironments, type Project, readCredentials, register, settleProject } from './chaos-center';
+import {
+  confirm, createEnvironment, listEnvironments, type Project, readCredentials, register, requireOwner, settleProject,
+} from './chaos-center';
 import { chooseInfra } from './choose';
 import { restartPods, writeChanges } from './cluster-steps';
 import { Failure, NoAnswer, quote } from './failure';
@@ -172,6 +174,7 @@ export class Reconciler {
     if (this.unlisted) {
       throw new Failure(`ChaosCenter does not list infrastructure ${this.unlisted}, which was just registered; restart this pod to register again`);
     }
+    await requireOwner(session, project);
     // registerInfra would accept a deleted environment.
     if ((await listEnvironments(session, project, environment)).length === 0) {
       if (session.settings.createEnvironment === false) {
