@@ -45,6 +45,8 @@ export function diffRevisions(name: string, [from, to]: readonly (string | undef
 }
 
 export function rollBackTo(name: string, revision: string | undefined, flags: DecisionFlags, io: Io): void {
+  // Local drafts must leave the history first, or one of them would be the previous revision.
+  if (flags.base !== undefined && flags.synth && hasApp(io.cwd)) synth(flags, { ...io, stdout: () => undefined, stderr: () => undefined });
   const history = oneHistory(histories(flags, io), name);
   const { changes, from, to } = rollBack(history, revision);
   carryOut(changes, `Rolled back ${toDiff(history, from, to, usesColor(io))}`, flags, io);
@@ -62,7 +64,8 @@ export function forgetRevision(name: string, revision: string, flags: DecisionFl
   const holders = all.filter(({ entries }) => entries.some(({ hash }) => hash === entry.hash));
   const subject = describeHistory({ ...first, cluster: flags.cluster });
   const outcome = `Forgot ${entry.hash} of ${subject}. Git history still has it: rotate any secret that it held.\n`;
-  carryOut(holders.flatMap((history) => forget(history, entry)), outcome, flags, io);
+  const kept = holders.some(({ isProtected }) => isProtected) ? 'It is protected from pruning, so delete it from the cluster yourself.\n' : '';
+  carryOut(holders.flatMap((history) => forget(history, entry)), `${outcome}${kept}`, flags, io);
 }
 
 /** Changes the lock and synthesizes. If synth refuses the result, the lock is put back. */

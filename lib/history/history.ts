@@ -1,7 +1,7 @@
 import { parseHistoryId } from '../lock/history-id';
 import type { Lock, RevisionEntry, Rollback } from '../lock/lock';
 import { compareText } from '../manifest/kinds';
-import { describe, type Identity } from '../manifest/object';
+import { describe, type Identity, keyOf } from '../manifest/object';
 import { didYouMean, HooklessError } from '../problems';
 import { newestFirst } from '../synth/revisions/retention';
 import { commandName } from '../synth/revisions/rollback';
@@ -16,9 +16,12 @@ export interface History {
   /** Newest first. Empty when only a rollback is left of it. */
   readonly entries: readonly RevisionEntry[];
   readonly rollback?: Rollback;
+  readonly isProtected: boolean;
 }
 
 export function historiesOf(lock: Lock, folder: string): History[] {
+  const kept = new Set([...lock.releases.values()]
+    .flatMap(({ objects }) => [...objects].flatMap(([key, entry]) => (entry.protected ? key : []))));
   return [...new Set([...lock.revisions.keys(), ...lock.rollbacks.keys()])].sort(compareText).map((id) => ({
     id,
     subject: parseHistoryId(id),
@@ -26,6 +29,7 @@ export function historiesOf(lock: Lock, folder: string): History[] {
     folder,
     entries: [...lock.revisions.get(id) ?? []].sort(newestFirst),
     rollback: lock.rollbacks.get(id),
+    isProtected: kept.has(keyOf(parseHistoryId(id))),
   }));
 }
 

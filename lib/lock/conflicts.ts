@@ -1,7 +1,8 @@
-const CONFLICT = /^<{7}(?: .*)?\r?\n([^]*?)^(?:\|{7}(?: .*)?\r?\n[^]*?^)?={7}\r?\n([^]*?)^>{7}(?: .*)?\r?\n?/gm;
+// Git writes longer markers into a file that both sides renamed.
+const CONFLICT = /^<{7,}(?: .*)?\r?\n([^]*?)^(?:\|{7,}(?: .*)?\r?\n[^]*?^)?={7,}\r?\n([^]*?)^>{7,}(?: .*)?\r?\n?/gm;
 
 export function hasConflict(text: string): boolean {
-  return /^<{7}(?: |\r?$)/m.test(text);
+  return /^<{7,}(?: |\r?$)/m.test(text);
 }
 
 /** The files as each side of a git merge conflict had them; one set when there is no conflict. */

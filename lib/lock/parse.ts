@@ -45,20 +45,24 @@ const revisionFile = z.strictObject({
 const revisionName = z.string().check(z.regex(DNS_LABEL.pattern));
 const rollbackFile = z.strictObject({ to: revisionName, from: revisionName });
 
+const COMBINE = 'run `hookless synth --base <the deployed branch>`';
 const RESTORE = 'restore the file from git; do not delete the lock, because Flux would then recreate objects and prune revisions in use';
 
-/** Reads a lock from its files, by path below `folder`. No files make an empty lock. */
-export function parseLock(files: ReadonlyMap<string, string>, folder: string): Lock {
+/**
+ * Reads a lock from its files, by path below `folder`. No files make an empty lock.
+ * With `asDrafts`, a damaged revision is left out: git takes a new one for the renamed oldest, and merges two such into neither.
+ */
+export function parseLock(files: ReadonlyMap<string, string>, folder: string, asDrafts = false): Lock {
   if (files.size === 0) return EMPTY_LOCK;
   const problems: Problem[] = [];
-  const corrupt = (path: string, cause: string): undefined => {
-    problems.push({ place: `${folder}/${path}`, message: `the lock is corrupt: ${cause}`, fix: RESTORE });
+  const corrupt = (path: string, cause: string, fix = RESTORE): undefined => {
+    problems.push({ place: `${folder}/${path}`, message: `the lock is corrupt: ${cause}`, fix });
   };
   const read = <T>(path: string, schema: z.ZodMiniType<T>): T | undefined => {
     const text = files.get(path);
     if (text === undefined) return corrupt(path, 'the file is missing');
     if (hasConflict(text)) {
-      problems.push({ place: `${folder}/${path}`, message: 'the lock has a merge conflict', fix: 'run `hookless synth --base <the deployed branch>`' });
+      problems.push({ place: `${folder}/${path}`, message: 'the lock has a merge conflict', fix: COMBINE });
       return undefined;
     }
     let json: unknown;
@@ -93,9 +97,11 @@ export function parseLock(files: ReadonlyMap<string, string>, folder: string): L
     } else if (inHistory && name.endsWith(FORGOTTEN_SUFFIX)) {
       append(forgotten, history, name.slice(0, -FORGOTTEN_SUFFIX.length));
     } else if (inHistory && !nameFault(name, DNS_LABEL)) {
+      const others = problems.length;
       const entry = read(path, revisionFile);
-      if (entry && !matches(entry, history, name)) corrupt(path, 'the content does not match the hash in its name');
-      else if (entry) append(revisions, history, { ...entry, hash: name });
+      if (entry && matches(entry, history, name)) append(revisions, history, { ...entry, hash: name });
+      else if (entry) corrupt(path, 'the content does not match the hash in its name', `after a merge, ${COMBINE}; otherwise ${RESTORE}`);
+      if (asDrafts) problems.splice(others);
     } else if (path !== MAIN_FILE && path !== PLAIN_FILE) {
       problems.push({ place: `${folder}/${path}`, message: 'this file does not belong in the lock', fix: 'move it elsewhere' });
     }

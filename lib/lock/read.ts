@@ -25,8 +25,8 @@ function readFiles(folder: string): Map<string, string> {
 
 /** The lock in a folder, combined with the base's if there is one. Only then can it have merge conflicts. */
 export function readLock(folder: string, cluster: string | undefined, base?: BaseLock): Lock {
-  const parse = (files: ReadonlyMap<string, string>, place: string): Lock => {
-    const lock = parseLock(files, place);
+  const parse = (files: ReadonlyMap<string, string>, place: string, asDrafts = false): Lock => {
+    const lock = parseLock(files, place, asDrafts);
     if (isEmptyLock(lock) || lock.cluster === cluster) return lock;
     const whose = (name?: string): string => (name === undefined ? 'an app without a cluster name' : `the cluster "${name}"`);
     throw new HooklessError({
@@ -37,6 +37,6 @@ export function readLock(folder: string, cluster: string | undefined, base?: Bas
   };
   const place = displayPath(folder);
   if (!base) return parse(readFiles(folder), place);
-  const sides = conflictSides(readFiles(folder)).map((files) => parse(files, place));
+  const sides = conflictSides(readFiles(folder)).map((files) => parse(files, place, true));
   return sides.reduce(combineLocks, parse(readFiles(base.folder), `${base.ref}:${place}`));
 }

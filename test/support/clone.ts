@@ -8,13 +8,14 @@ import { readFiles, ROOT, tempDir, writeFiles } from './files';
 // Each setting is a file of its own, so that two branches conflict only in what synth writes.
 const APP = `
 import { existsSync, readFileSync } from 'node:fs';
-import { GitOpsApp, Manifest, Release, RevisionedConfigMap } from 'cdk8s-hookless';
+import { configure, GitOpsApp, Manifest, Release, RevisionedConfigMap } from 'cdk8s-hookless';
 const read = (name) => (existsSync(name) ? readFileSync(name, 'utf8') : '');
 for (const cluster of read('clusters').split(',')) {
   const app = new GitOpsApp({ cluster: cluster || undefined, flux: { path: read('path') || undefined } });
   const shop = new Release(app, 'shop', { namespace: 'shop' });
   const data = { text: read('text'), more: read('more') };
   const settings = new RevisionedConfigMap(shop, 'settings', { data, history: Number(read('history') || 1) });
+  if (read('protect')) configure(settings, { protect: true });
   const deployment = (name, volumes) => new Manifest(shop, name, {
     apiVersion: 'apps/v1', kind: 'Deployment',
     spec: { selector: { matchLabels: { name } }, template: { metadata: { labels: { name } }, spec: { containers: [{ name, image: name }], volumes } } },

@@ -37,6 +37,7 @@ Examples:
 export function synth({ check, base, cluster }: SynthFlags, io: Io): void {
   const run = runApp({ cwd: io.cwd, base }, io);
   const drafts = selectCluster(run.drafts, cluster);
+  refuseRenamedCluster(run, io.cwd);
   const changes = exclusively(drafts.map(({ lockDir }) => lockDir), () => {
     const compared = drafts.map(changesFor);
     printWarnings(io, [
@@ -88,6 +89,21 @@ function misplacedWiring(drafts: readonly AppDraft[], cwd: string): Problem[] {
   }));
 }
 
+/** Under a name, the deployed app would leave Flux on stale output, and start again with no history. */
+function refuseRenamedCluster({ outdir, drafts }: AppRun, cwd: string): void {
+  const fresh = drafts.find(({ cluster, isFirst }) => cluster !== undefined && isFirst);
+  if (!fresh || drafts.some((draft) => draft.outdir === outdir) || !isOutput(outdir)) return;
+  throw new HooklessError({
+    place: displayPath(outdir, cwd),
+    message: `this is the output of an app without a cluster name, which is gone, and the cluster "${fresh.cluster}" starts without a lock`,
+    fix: 'if it is deployed, leave "cluster" off that app, and name only the new ones; otherwise delete this output and its lock',
+  });
+}
+
+function isOutput(folder: string): boolean {
+  return isGenerated(readIfPresent(join(folder, KUSTOMIZATION)) ?? '');
+}
+
 /** Deleting a cluster's folder could make its Flux prune, so that is left to the user. */
 function abandonedClusters({ outdir, drafts }: AppRun, cwd: string): Problem[] {
   const current = new Set(drafts.map((draft) => draft.outdir));
@@ -98,7 +114,7 @@ function abandonedClusters({ outdir, drafts }: AppRun, cwd: string): Problem[] {
     return [];
   }
   return names.map((name) => join(outdir, name))
-    .filter((folder) => !current.has(folder) && isGenerated(readIfPresent(join(folder, KUSTOMIZATION)) ?? ''))
+    .filter((folder) => !current.has(folder) && isOutput(folder))
     .map((folder) => ({
       place: displayPath(folder, cwd),
       message: 'no app in the program writes this cluster any more, so it stays as it is',

@@ -85,3 +85,8 @@ test('forget removes content from every cluster, and neither --base nor the sour
   write({ text: 'hunter2' });
   expect(await run('synth')).toMatchObject({ code: 1, stderr: expect.stringContaining('forgotten') });
 });
+
+test('forget says that a protected revision stays in the cluster', async () => {
+  const { clone, hashes } = await edited(['mistake', 'v2'], { protect: 'yes' });
+  expect((await clone.run('revisions', 'forget', 'shop-settings', hashes[0])).stdout).toContain('delete it from the cluster yourself');
+});

@@ -52,3 +52,36 @@ test.each(['merge', 'rebase'])('one command cures the conflicts of a %s, in the 
     .toEqual(['deployed', 'from the branch,v2']);
   expect((await check('--base', 'main')).code).toBe(0);
 });
+
+test.each([['one key', 'text'], ['two keys', 'more']])('with a full history, where git sees a renamed revision, edits of %s merge', async (_, key) => {
+  const { git, tryGit, synth, commit, check, revisions } = await Clone.deployed();
+  await commit({ text: 'v2' });
+  git('switch', '--create', 'work');
+  await commit({ [key]: 'v4' });
+  git('switch', 'main');
+  await commit({ text: 'v3' });
+  git('switch', 'work');
+  expect(tryGit('merge', 'main').stdout).toMatch(/rename\/rename.*hookless-lock/);
+
+  await synth({ text: 'v5' }, '--base', 'main');
+  expect([revisions(), tryGit('grep', '--untracked', '^<<<<<<<').stdout, (await check('--base', 'main')).code]).toEqual([['v3', 'v5'], '', 0]);
+});
+
+test('a rollback against the base goes to what was deployed before, and not to a draft', async () => {
+  const { git, synth, commit, run, mounted } = await Clone.deployed({ history: '5' });
+  await commit({ text: 'v2' });
+  for (const text of ['draft-1', 'draft-2']) await synth({ text });
+  git('checkout', 'text');
+  expect(await run('revisions', 'rollback', 'shop-settings', '--base', 'main')).toMatchObject({ code: 0 });
+  expect(mounted()).toBe('v1');
+});
+
+test('an app that gains a cluster name is refused, since it would start without its lock', async () => {
+  const { write, run, cwd } = await Clone.deployed();
+  write({ clusters: 'east' });
+  const before = readFiles(cwd);
+  expect(await run('synth', '--base', 'main')).toMatchObject({ code: 1, stderr: expect.stringContaining('leave "cluster" off that app') });
+  expect(readFiles(cwd)).toEqual(before);
+  write({ clusters: ',east' });
+  expect(await run('synth', '--base', 'main')).toMatchObject({ code: 0, stderr: '' });
+});
