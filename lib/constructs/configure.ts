@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { ARGO, FLUX, mergedList } from '../manifest/annotations';
 import type { KubeObject } from '../manifest/object';
-import { HooklessError } from '../problems';
+import { didYouMean, HooklessError, type Problem, throwIfAny } from '../problems';
 import { ARGO_KEEP } from '../synth/protection';
 import { ID_IN_NAMES, OPTIONS, placeOf, releaseAround } from './marks';
 
@@ -40,9 +40,14 @@ export interface ObjectOptions {
   readonly ignoreRules?: readonly string[];
   /**
    * JSON pointers to further fields that name a ConfigMap, such as `/spec/configMaps/*`.
-   * @default - pod specs, and fields called `configMap`, `configMapRef` or `configMapKeyRef`
+   * @default - pod specs, fields called `configMap`, `configMapRef` or `configMapKeyRef`, and `{ kind, name }`
    */
   readonly configReferences?: readonly string[];
+  /**
+   * The same for Secrets.
+   * @default - pod specs, fields that end in `secretRef` or `secretKeyRef`, `{ name, key }` and `{ kind, name }`
+   */
+  readonly secretReferences?: readonly string[];
   /**
    * Custom resources: the kind has no namespace.
    * @default - what the CRD says if it is in the app, and otherwise false but for well-known kinds
@@ -55,16 +60,24 @@ export interface ObjectOptions {
   readonly addressLabel?: string;
 }
 
+const OPTION_NAMES = Object.keys({
+  protect: 0, filledInCluster: 0, fixedName: 0, rerunToken: 0, allowSecretValues: 0, ignoreRules: 0, configReferences: 0,
+  secretReferences: 0, clusterScoped: 0, addressLabel: 0,
+} satisfies Record<keyof ObjectOptions, 0>);
+
+/** Apps often run without a type check, and a misspelt `protect` must not pass for one. */
+function faultsOf(options: ObjectOptions): Omit<Problem, 'place'>[] {
+  return [
+    ...Object.keys(options).filter((name) => !OPTION_NAMES.includes(name))
+      .map((name) => ({ message: `"${name}" is no option`, fix: `${didYouMean(name, OPTION_NAMES)}use one of ${OPTION_NAMES.join(', ')}` })),
+    ...(['configReferences', 'secretReferences'] as const).flatMap((name) => (options[name] ?? []).filter((text) => !/^\/[^,]+$/.test(text))
+      .map((text) => ({ message: `${name} has "${text}", which is no JSON pointer`, fix: 'write it as /spec/name, with * for any key or index' }))),
+  ];
+}
+
 /** Sets options on every object in a construct, those added later included. */
 export function configure<C extends IConstruct>(construct: C, options: ObjectOptions): C {
-  const pointer = options.configReferences?.find((candidate) => !/^\/[^,]+$/.test(candidate));
-  if (pointer !== undefined) {
-    throw new HooklessError({
-      place: placeOf(construct),
-      message: `configReferences has "${pointer}", which is no JSON pointer`,
-      fix: 'write it as /spec/configMapName, with * for any key or index',
-    });
-  }
+  throwIfAny(faultsOf(options).map((fault) => ({ place: placeOf(construct), ...fault })));
   OPTIONS.set(construct, mergeOptions(OPTIONS.get(construct) ?? {}, options));
   if (options.protect && !releaseAround(construct)) {
     // Plain charts bypass our synth. Every App validates before it renders, which catches the objects added after this call.
@@ -101,6 +114,7 @@ export function mergeOptions(outer: ObjectOptions, inner: ObjectOptions): Object
     ...Object.fromEntries(Object.entries(inner).filter(([, value]) => value !== undefined)),
     ignoreRules: [...outer.ignoreRules ?? [], ...inner.ignoreRules ?? []],
     configReferences: [...outer.configReferences ?? [], ...inner.configReferences ?? []],
+    secretReferences: [...outer.secretReferences ?? [], ...inner.secretReferences ?? []],
   };
 }
 

@@ -1,6 +1,7 @@
 import { ApiObject, type ApiObjectProps, type App, type JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Fields } from '../manifest/object';
+import { HooklessError } from '../problems';
 
 /** What every Kubernetes object has, as the `kubernetes-models` interfaces spell it. */
 export interface ManifestShape {
@@ -20,7 +21,7 @@ export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends 
   private patched = false;
 
   public constructor(scope: Construct, id: string, private readonly body: T) {
-    super(scope, id, body as ApiObjectProps);
+    super(scope, id, typed(body, `${scope.node.path}/${id}`));
   }
 
   public override addJsonPatch(...operations: JsonPatch[]): void {
@@ -35,6 +36,12 @@ export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends 
     const copy = plain ? copyPlain(rest) : NOT_PLAIN;
     return copy === NOT_PLAIN ? super.toJson() : { apiVersion, kind, metadata: this.metadata.toJson(), ...copy as Fields };
   }
+}
+
+function typed(body: ManifestShape, place: string): ApiObjectProps {
+  const missing = (['apiVersion', 'kind'] as const).filter((name) => typeof body?.[name] !== 'string');
+  if (missing.length === 0) return body as ApiObjectProps;
+  throw new HooklessError({ place, message: `the manifest has no ${missing.join(' and no ')}`, fix: 'give both, as in YAML' });
 }
 
 const NOT_PLAIN = Symbol('not plain data');

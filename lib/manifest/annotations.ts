@@ -16,6 +16,8 @@ export const HOOKLESS = {
   namesJobs: 'hookless.dev/names-jobs',
   /** JSON pointers to fields that hold a ConfigMap's name, separated by commas; `*` matches any key or index. */
   configReferences: 'hookless.dev/config-references',
+  /** The same for Secrets. */
+  secretReferences: 'hookless.dev/secret-references',
   /** `true`: a custom resource without a namespace, whose CRD is not at hand to say so. */
   clusterScoped: 'hookless.dev/cluster-scoped',
   /** Written by synth on a Job or a config revision: its name without the hash. */

@@ -1,6 +1,6 @@
 import { annotationList, HOOKLESS } from './annotations';
 import { isClusterScoped, isCustomResource, RBAC_GROUP } from './kinds';
-import { field, type FieldPath, groupOf, type Identity, isFields, type KubeObject, listAt, stringAt } from './object';
+import { field, type FieldPath, type Fields, groupOf, type Identity, isFields, type KubeObject, listAt, stringAt } from './object';
 import { CONTAINER_LISTS, type PodSpecAt, podSpecsOf } from './pods';
 
 /** One field that names another object. */
@@ -27,6 +27,7 @@ const NAMED_RESOURCES = new Map([
   ['jobs', ['batch', 'Job']], ['leases', ['coordination.k8s.io', 'Lease']], ['deployments', ['apps', 'Deployment']],
   ['statefulsets', ['apps', 'StatefulSet']], ['daemonsets', ['apps', 'DaemonSet']], ['cronjobs', ['batch', 'CronJob']],
 ]);
+const POINTERS = [['ConfigMap', HOOKLESS.configReferences], ['Secret', HOOKLESS.secretReferences]];
 const JOB_NAME_LABELS = ['job-name', 'batch.kubernetes.io/job-name'];
 const STORAGE_CLASS: Target = { group: 'storage.k8s.io', need: 'optional' };
 
@@ -48,9 +49,11 @@ export function referencesOf(object: KubeObject): readonly Reference[] {
 
   for (const pod of podSpecsOf(object)) podReferences(object, pod, add);
   kindReferences(object, add);
-  for (const pointer of annotationList(object, HOOKLESS.configReferences)) {
-    const steps = pointer.split('/').slice(1).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-    for (const path of expand(object, steps)) add('ConfigMap', path);
+  for (const [kind, key] of POINTERS) {
+    for (const pointer of annotationList(object, key)) {
+      const steps = pointer.split('/').slice(1).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+      for (const path of expand(object, steps)) add(kind, path);
+    }
   }
   if (isCustomResource(object)) guessReferences(object.spec, ['spec'], add);
 
@@ -183,10 +186,16 @@ function kindReferences(object: KubeObject, add: Add): void {
 function guessReferences(value: unknown, path: FieldPath, add: Add): void {
   if (Array.isArray(value)) return value.forEach((item, index) => guessReferences(item, [...path, index], add));
   if (!isFields(value)) return;
-  for (const [key, child] of Object.entries(value)) {
-    if (typeof child !== 'object') continue;
-    const kind = /^configMap(Key)?Ref$|^configMap$/.test(key) ? 'ConfigMap' : /[sS]ecret(Key)?Ref$/.test(key) ? 'Secret' : undefined;
-    if (kind) add(kind, [...path, key, 'name'], { namespace: stringAt(child, 'namespace'), need: 'guessed' });
-    guessReferences(child, [...path, key], add);
-  }
+  const kind = guessedKind(String(path.at(-1)), value);
+  if (kind) add(kind, [...path, 'name'], { namespace: stringAt(value, 'namespace'), need: 'guessed' });
+  for (const [key, child] of Object.entries(value)) if (typeof child === 'object') guessReferences(child, [...path, key], add);
+}
+
+function guessedKind(key: string, value: Fields): string | undefined {
+  if (/^configMap(Key)?Ref$|^configMap$/.test(key)) return 'ConfigMap';
+  if (/[sS]ecret(Key)?Ref$/.test(key)) return 'Secret';
+  if ((value.kind === 'ConfigMap' || value.kind === 'Secret') && value.apiVersion === undefined) return value.kind;
+  // Operators take a password as a name and a key, in a field named after its purpose.
+  const isSelector = typeof value.key === 'string' && Object.keys(value).every((name) => ['name', 'key', 'optional'].includes(name));
+  return isSelector && !/config/i.test(key) ? 'Secret' : undefined;
 }

@@ -1,3 +1,5 @@
+import { duplicate } from '../checks/duplicate';
+import { runRules, toProblem } from '../checks/run';
 import { groupBy } from '../collections';
 import type { Lock } from '../lock/lock';
 import { Catalog } from '../manifest/catalog';
@@ -57,6 +59,10 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const resources = nameJobs(revised.resources, report);
 
   const catalog = new Catalog(resources);
+  // A name with its hash may be one that another object was given.
+  if (report.errors.length === 0) {
+    report.errors.push(...runRules([duplicate], { subjects: resources, catalog, closed: true }).map(toProblem));
+  }
   const orders = assignWaves({ releases, resources, catalog, sharedRelease, dependencies: input.dependencies ?? [] }, lock, report);
   const members = groupBy(resources, ({ release }) => release);
   const placed = releases.map((release) => {

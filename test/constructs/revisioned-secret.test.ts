@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Deployment } from 'cdk8s-plus-28';
 import { parse, stringify } from 'yaml';
-import { type GitOpsAppProps, Release, RevisionedSecret, type RevisionedSecretProps } from '../../lib';
+import { configure, type GitOpsAppProps, Manifest, Release, RevisionedSecret, type RevisionedSecretProps } from '../../lib';
 import { hookless } from '../support/cli';
 import { readFiles, tempDir } from '../support/files';
 import { planOf } from '../plan/support';
@@ -129,4 +129,18 @@ test.each<[() => RevisionedSecretProps, string]>([
   const problems = problemsOf(() => appWith(props()).preview());
   expect(problems).toMatchObject([{ message: expect.stringContaining(message) }]);
   expect(JSON.stringify(problems)).not.toContain('hunter2');
+});
+
+test('a custom resource follows the revision, in the usual shapes and in a field that is pointed out', () => {
+  const app = newApp();
+  const shop = new Release(app, 'shop', { namespace: 'shop' });
+  new RevisionedSecret(shop, 'token', { name: 'token', version: 'v1' });
+  const spec = (name: string) => ({
+    basicAuth: { password: { name, key: 'password' } },
+    valuesFrom: [{ kind: 'Secret', name }],
+    credentials: name,
+    others: [{ name: 'token', key: 'a', value: 'b' }, { kind: 'Service', name: 'token' }],
+  });
+  configure(new Manifest(shop, 'probe', { apiVersion: 'example.com/v1', kind: 'Probe', spec: spec('token') }), { secretReferences: ['/spec/credentials'] });
+  expect(find(objectsOf(app), 'Probe', 'shop-probe').spec).toEqual(spec('token-v1'));
 });

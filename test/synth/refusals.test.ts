@@ -1,4 +1,4 @@
-import { configure, RevisionedConfigMap } from '../../lib';
+import { configure, Manifest, RevisionedConfigMap } from '../../lib';
 import { readFiles, tempDir } from '../support/files';
 import { configMap, cronJob, deployment, job, mounts, object } from '../support/objects';
 import { find, newShop, objectsOf, problemsOf } from '../support/synth';
@@ -71,4 +71,23 @@ test('an object filled in the cluster has no data to reset, and is never pruned'
     'kustomize.toolkit.fluxcd.io/prune': 'disabled',
     'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
   });
+});
+
+test('a List is refused, since its items would pass unchecked', () => {
+  const { app, shop } = newShop();
+  object(shop, 'v1', 'List', 'all', { items: [{ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, stringData: { a: 'b' } }] });
+  expect(problemsOf(() => objectsOf(app))).toMatchObject([{ place: 'shop/List-all', fix: expect.stringContaining('ManifestFile') }]);
+});
+
+test('an object with the name that a revision gets is a duplicate', () => {
+  const { app, shop } = newShop();
+  new RevisionedConfigMap(shop, 'settings', { data: { a: '1' } });
+  configMap(shop, find(objectsOf(app), 'ConfigMap', 'shop-settings').metadata.name);
+  expect(problemsOf(() => objectsOf(app))).toMatchObject([{ rule: 'duplicate' }]);
+});
+
+test('what a type check would catch is refused without one', () => {
+  const { shop } = newShop();
+  expect(problemsOf(() => configure(shop, { protected: true } as any))).toMatchObject([{ fix: expect.stringContaining('did you mean "protect"') }]);
+  expect(problemsOf(() => new Manifest(shop, 'a', { kind: 'Pod' } as any))).toMatchObject([{ place: 'shop/a', message: 'the manifest has no apiVersion' }]);
 });
