@@ -34,7 +34,12 @@ describe('claims', () => {
       .toEqual(['claim-replaced:PersistentVolumeClaim/shop/data']);
   });
 
-  test.each([[[data, deployment('web')]], [[data]]])('no longer mounted', (to) => {
+  test('swapped', () => {
+    const [from, to] = [['data', 'fresh'], ['fresh', 'data']].map((names) => [data, fresh, deployment('web', claiming(...names))]);
+    expect(idsOf(planOf(from, to))).toEqual(['claim-replaced:PersistentVolumeClaim/shop/data', 'claim-replaced:PersistentVolumeClaim/shop/fresh']);
+  });
+
+  test.each([[[data, deployment('web')]], [[data]], [[data, deployment('web', { pod: claiming('data').pod })]]])('no longer mounted', (to) => {
     expect(idsOf(planOf([data, deployment('web', claiming('data'))], to))).toEqual(['claim-unmounted:PersistentVolumeClaim/shop/data']);
   });
 
@@ -52,9 +57,11 @@ describe('claims', () => {
     expect(idsOf(planOf([db('db')], [db('db', { replicas: 2 })]))).toEqual([]);
   });
 
-  test('a retention policy that deletes', () => {
+  test.each([
+    [{ replicas: 2 }, true], [{}, true], [{ replicas: 3, ordinals: { start: 3 } }, true], [{ replicas: 4 }, false],
+  ])('a retention policy that deletes, from three replicas to %j', (spec, deletes) => {
     const policy = { persistentVolumeClaimRetentionPolicy: { whenScaled: 'Delete' } };
-    expect(idsOf(planOf([db('db', { ...policy, replicas: 3 })], [db('db', { ...policy, replicas: 2 })]))).toEqual(['data-deleted:StatefulSet/shop/db']);
+    expect(idsOf(planOf([db('db', { ...policy, replicas: 3 })], [db('db', { ...policy, ...spec })]))).toEqual(deletes ? ['data-deleted:StatefulSet/shop/db'] : []);
   });
 });
 
@@ -140,4 +147,9 @@ describe('accepting', () => {
     const text = 'Why.\r\nHookless-Accept: a, b\r\n- `hookless-accept: c`\r\n<!--\r\nhookless-accept: d\r\n-->\r\n> hookless-accept: e';
     expect(acceptedIn(text)).toEqual(['a', 'b', 'c']);
   });
+});
+
+test('a revision that a protected workload is left behind with gets a fix that works', () => {
+  const from = [revision('settings', 'a', { text: '1' }), protect(deployment('web', mounting('settings-a'))), service()];
+  expect(planOf(from, [service()]).dangers).toMatchObject([{ kind: 'revision-dropped', fix: expect.stringContaining('keep it in the app') }]);
 });

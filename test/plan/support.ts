@@ -80,4 +80,7 @@ export function claim(name: string, spec: any = {}) {
 }
 
 export const mounting = (name: string) => ({ pod: { volumes: [{ name: 'config', configMap: { name } }] } });
-export const claiming = (claimName: string) => ({ pod: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] } });
+export const claiming = (...claims: string[]) => ({
+  pod: { volumes: claims.map((claimName, index) => ({ name: `data-${index}`, persistentVolumeClaim: { claimName } })) },
+  container: { volumeMounts: claims.map((_, index) => ({ name: `data-${index}`, mountPath: `/data/${index}` })) },
+});

@@ -1,5 +1,6 @@
 import { logicalIdentity } from '../../manifest/logical-name';
 import { describe, field, identityOf, isKind, type KubeObject, listAt, parseKey, stringAt } from '../../manifest/object';
+import { CONTAINER_LISTS } from '../../manifest/pods';
 import { usesOf } from '../uses';
 import { type DangerContext, type FoundDanger, listed } from './danger';
 
@@ -12,8 +13,23 @@ const HOLDS: Readonly<Record<string, string>> = {
   CustomResourceDefinition: 'every object of its kind',
 };
 
-function claimsOf(object: KubeObject | undefined): string[] {
-  return object ? [...new Set(usesOf(object).map(({ key }) => key).filter((key) => parseKey(key).kind === CLAIM))] : [];
+/** The key of the claim at each container's path. A volume that no container mounts shows nobody its data. */
+function claimMounts(object: KubeObject | undefined): Map<string, string> {
+  return new Map((object ? usesOf(object) : []).filter(({ key }) => parseKey(key).kind === CLAIM).flatMap(({ key, path }) => {
+    const volume = path.slice(0, -2);
+    return mountsOf(field(object, ...volume.slice(0, -2)))
+      .filter(({ name }) => name === stringAt(object, ...volume, 'name'))
+      .map(({ place }) => [place, key] as const);
+  }));
+}
+
+function mountsOf(podSpec: unknown): { name?: string; place: string }[] {
+  return CONTAINER_LISTS.flatMap((list) => listAt(podSpec, list)).flatMap((container) => (
+    [...listAt(container, 'volumeMounts'), ...listAt(container, 'volumeDevices')].map((mount) => ({
+      name: stringAt(mount, 'name'),
+      place: `${stringAt(container, 'name')} ${stringAt(mount, 'mountPath') ?? stringAt(mount, 'devicePath')}`,
+    }))
+  ));
 }
 
 export function* deletedData({ steps }: DangerContext): Iterable<FoundDanger> {
@@ -31,15 +47,18 @@ export function* deletedData({ steps }: DangerContext): Iterable<FoundDanger> {
 export function* abandonedClaims(context: DangerContext): Iterable<FoundDanger> {
   for (const { change, before, after } of context.steps) {
     if (!before || change.action === 'leave') continue;
-    const [was, now] = [claimsOf(before.object), claimsOf(after?.object)];
-    const added = now.filter((key) => !was.includes(key)).map((key) => parseKey(key).name);
+    const [was, now] = [claimMounts(before.object), claimMounts(after?.object)];
+    const [had, has] = [new Set(was.values()), new Set(now.values())];
+    const added = [...has].filter((key) => !had.has(key));
     const user = describe(logicalIdentity(before.object));
-    for (const key of was.filter((claim) => !now.includes(claim))) {
+    for (const key of had) {
       const claim = parseKey(key);
-      if (added.length > 0) {
-        const message = `${user} mounts ${listed(added)} in place of ${describe(claim)}, and no longer sees its data`;
+      const atItsPaths = [...was].flatMap(([place, old]) => (old === key ? now.get(place) ?? [] : [])).filter((other) => other !== key);
+      const successors = (atItsPaths.length > 0 || has.has(key) ? atItsPaths : added).map((other) => parseKey(other).name);
+      if (successors.length > 0) {
+        const message = `${user} mounts ${listed(successors)} in place of ${describe(claim)}, and no longer sees its data there`;
         yield { kind: 'claim-replaced', subject: claim, message, fix: 'keep the old claim\'s name, or copy the data first' };
-      } else if (context.after.usersOf(key).length === 0) {
+      } else if (!has.has(key) && !context.after.usersOf(key).some((other) => [...claimMounts(other.user.object).values()].includes(key))) {
         const message = `nothing mounts ${describe(claim)} any more: ${user} ${after ? 'lets go of it' : 'is pruned'}`;
         yield { kind: 'claim-unmounted', subject: claim, message, fix: 'mount it again, or accept this if its data is no longer needed' };
       }
@@ -57,7 +76,7 @@ export function* abandonedTemplates({ steps }: DangerContext): Iterable<FoundDan
     const subject = identityOf(before.object);
     if (templates.length === 0) continue;
 
-    const shrinks = after && Number(field(after.object, 'spec', 'replicas') ?? Infinity) < Number(field(before.object, 'spec', 'replicas') ?? 1);
+    const shrinks = after && losesPods(before.object, after.object);
     if (((!after || recreated) && deletes(before.object, 'whenDeleted')) || (shrinks && deletes(after.object, 'whenScaled'))) {
       const message = `${describe(change)} ${after && !recreated ? 'scales down' : 'is deleted'}, and its retention policy deletes claims ${claims(templates)}`;
       yield { kind: 'data-deleted', subject, message, fix: 'set its persistentVolumeClaimRetentionPolicy to Retain and let that commit deploy first' };
@@ -75,8 +94,15 @@ export function* abandonedTemplates({ steps }: DangerContext): Iterable<FoundDan
   }
 }
 
+/** A count that is left out falls back to one, until an autoscaler raises it. */
+function losesPods(before: KubeObject, after: KubeObject): boolean {
+  const [was, now] = [before, after].map((object) => {
+    const start = Number(field(object, 'spec', 'ordinals', 'start') ?? 0);
+    return { start, end: start + Number(field(object, 'spec', 'replicas') ?? 1) };
+  });
+  return was.end > was.start && (now.start > was.start || now.end < was.end);
+}
+
 function mountedVolumes(object: KubeObject | undefined): Set<string | undefined> {
-  const containers = ['containers', 'initContainers'].flatMap((list) => listAt(object, 'spec', 'template', 'spec', list));
-  return new Set(containers.flatMap((container) => [...listAt(container, 'volumeMounts'), ...listAt(container, 'volumeDevices')])
-    .map((mount) => stringAt(mount, 'name')));
+  return new Set(mountsOf(field(object, 'spec', 'template', 'spec')).map(({ name }) => name));
 }
