@@ -2,6 +2,7 @@ import { namesIn, passagesOf } from '../manifest/mentions';
 import { describe, field, fieldsAt, formatPath, type KubeObject } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
 import type { Renamed } from '../synth/rename';
+import { secretIn } from '../values/secret-text';
 import { type Context, type Item, warn } from './model';
 
 const SENSITIVE_KEY = /pass|secret|token|key/i;
@@ -17,7 +18,7 @@ export function reportTraces(items: readonly Item[], removed: readonly KubeObjec
       for (const [key, given] of Object.entries(fieldsAt(secret, section))) {
         const text = section === 'data' ? Buffer.from(String(given), 'base64').toString() : String(given);
         // A password that is a word of the chart's, as many defaults are, would be found everywhere.
-        if (!SENSITIVE_KEY.test(key) || text.length < SHORTEST || names.has(text) || /^[a-z]{1,12}$/.test(text)) continue;
+        if (!(SENSITIVE_KEY.test(key) || secretIn(text)) || text.length < SHORTEST || names.has(text) || /^[a-z]{1,12}$/.test(text)) continue;
         for (const form of [text, Buffer.from(text).toString('base64')]) values.set(form, `the key ${key} of ${describe(secret)}`);
       }
     }

@@ -10,12 +10,12 @@ const binding = (name: string) => plain('rbac.authorization.k8s.io/v1', 'RoleBin
 });
 const told = (value: string) => ({ container: { env: [{ name: 'TARGET', value }] } });
 
-test('pre hooks come before the workloads and post hooks after, each in weight order', async () => {
+test('pre hooks come before the workloads and post hooks after, each by weight and then by name', async () => {
   const { waves, stdout, stderr } = await unhook([
     hook('post-install,post-upgrade', job('d'), 10), hook('post-install', job('c'), -20), deployment('web'),
-    hook('pre-install, pre-upgrade', job('b'), 10), hook('pre-install', job('a'), 9), hook('pre-install', job('a2'), 9),
+    hook('pre-install, pre-upgrade', job('b'), 10), hook('pre-install', job('a2'), 9), hook('pre-install', job('a'), 9),
   ]);
-  expect(waves('Job/a', 'Job/a2', 'Job/b', 'Deployment/web', 'Job/c', 'Job/d')).toEqual([95, 95, 96, 97, 98, 99]);
+  expect(waves('Job/a', 'Job/a2', 'Job/b', 'Deployment/web', 'Job/c', 'Job/d')).toEqual([94, 95, 96, 97, 98, 99]);
   expect(stdout).not.toContain('helm.sh/');
   expect(stderr).toBe('');
 });
@@ -103,7 +103,7 @@ describe('a Job that a first install could hang on', () => {
       hook('pre-upgrade', job('schema', mounts.config('env')), -1), configMap('env', { url: 'postgres://db.shop.svc:5432/shop' }),
       statefulSet('db'), service('db'), statefulSet('cache'), service('cache'), deployment('web'), hook('pre-install', job('certs'), 3),
     ]);
-    expect(waves('Job/certs', 'Job/schema', 'StatefulSet/db', 'Service/db', 'StatefulSet/cache', 'Deployment/web')).toEqual([98, 98, 98, 98, 99, 99]);
+    expect(waves('Job/certs', 'Job/schema', 'StatefulSet/db', 'Service/db', 'StatefulSet/cache', 'Deployment/web')).toEqual([97, 98, 98, 98, 99, 99]);
     expect(stderr).toContain('now also runs at the first install');
   });
 

@@ -41,6 +41,12 @@ describe('a Secret with values', () => {
     expect(objects).toMatchObject([{ metadata: { name: 'ca' }, stringData: { password: 'correct-horse' } }, { metadata: { name: 'token' } }]);
   });
 
+  test('a copy of a URL with a login is reported whatever its key', async () => {
+    const data = { DATABASE_URL: 'postgres://shop:correct-horse@db/shop' };
+    const input = [plain('v1', 'Secret', 'url', { stringData: data }), plain('v1', 'ConfigMap', 'copy', { data })];
+    expect((await unhook(input, '--existing-secret', 'url')).stderr).toContain('repeats the key DATABASE_URL');
+  });
+
   test('takes its checksum with it, and a copy of a value elsewhere is reported without the value', async () => {
     const hashed = deployment('web', { container: { env: [{ name: 'URL', value: 'postgres://shop:correct-horse@db' }] } });
     hashed.spec.template.metadata.annotations = { 'checksum/secret': 'ab'.repeat(32), 'checksum/config': 'cd'.repeat(32) };
