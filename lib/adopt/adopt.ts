@@ -1,3 +1,4 @@
+import { ADOPTION_CHECKS } from '../charts/adoption';
 import { describe, type KubeObject } from '../manifest/object';
 import { listed } from '../plan/dangers/danger';
 import { didYouMean, HooklessError, type Problem, throwIfAny } from '../problems';
@@ -45,7 +46,11 @@ export function adoptionSteps(release: HelmRelease, objects: readonly KubeObject
     arriving: arriving.map(({ object }) => object),
     ours,
   };
-  throwIfAny([...conflicts(move), ...abandonedClaims(move, options.abandon ?? [])]);
+  throwIfAny([
+    ...conflicts(move),
+    ...abandonedClaims(move, options.abandon ?? []),
+    ...ADOPTION_CHECKS.flatMap((check) => check(own.map(({ object }) => object), move.arriving)),
+  ]);
 
   const deploy = deployStep(output, arriving, options.engine ?? defaultEngine(output));
   return [

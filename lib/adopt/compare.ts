@@ -8,6 +8,7 @@ import { withoutDefaults } from '../plan/defaults';
 import { type ImmutableChange, immutableChanges } from '../plan/immutable';
 import { providedKey } from '../plan/uses';
 import { type Claims, claimsOf, claimTest } from './claims';
+import { stillDialled } from './dialled';
 import { type Installed, RELEASE_NAME, RELEASE_NAMESPACE } from './installed';
 import { type Lingering, lingering } from './lingering';
 
@@ -34,6 +35,7 @@ export interface Comparison {
 }
 
 const DATA_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', 'CustomResourceDefinition', 'Secret'];
+const POD_AFFINITY = ['affinity', 'podAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'];
 const HELM_LABELS = ['helm.sh/chart', 'app.kubernetes.io/managed-by', 'helm.toolkit.fluxcd.io/name', 'helm.toolkit.fluxcd.io/namespace'];
 
 /** `byEngine` says that Flux or Argo CD applied the rendered chart, and not Helm. */
@@ -42,6 +44,9 @@ export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours
   const referenced = new Set(ours.flatMap((object) => referencesOf(object).map(keyOf)));
   const made = new Set(ours.map(providedKey));
   const isOurClaim = claimTest(ours);
+  const others = [...installed.values()].filter(({ key, isOwn }) => isOwn && !byKey.has(key)).map(({ object }) => object);
+  const dialled = new Set(stillDialled(others.filter((object) => !isWorkload(object) || !claimsOf(object).some(isOurClaim)), ours));
+  const isUsedClaim = claimTest([...ours, ...[...dialled].filter(isWorkload)]);
 
   const fates = [...installed.values()].flatMap((item): Fate[] => {
     const { key, object, isOwn } = item;
@@ -49,7 +54,7 @@ export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours
     if (twin) return [twinFate(item, twin, byEngine)];
     if (!isOwn) return [];
     if (made.has(key)) return [{ installed: item, type: 'overwrite' }];
-    if (referenced.has(key) || (isClaim(object) && isOurClaim(item.identity))) return [{ installed: item, type: 'use' }];
+    if (referenced.has(key) || dialled.has(object) || (isClaim(object) && isUsedClaim(item.identity))) return [{ installed: item, type: 'use' }];
     if (holdsData(object)) return [{ installed: item, type: 'leave' }];
     return [{ installed: item, type: claimsOf(object).some(isOurClaim) ? 'stop' : 'remove' }];
   });
@@ -58,7 +63,7 @@ export function compareInstalled(installed: ReadonlyMap<string, Installed>, ours
   const claims = [...new Map(all.map((claim) => [keyOf(claim), claim])).values()];
   const sets = new Set(claims.filter(({ selector }) => selector).map(keyOf));
   const isOfSet = (claim: Claims): boolean => !claim.selector && sets.has(keyOf(claim).replace(/-\d+$/, ''));
-  return { fates, claims, unusedClaims: claims.filter((claim) => !isOurClaim(claim) && !isOfSet(claim)) };
+  return { fates, claims, unusedClaims: claims.filter((claim) => !isUsedClaim(claim) && !isOfSet(claim)) };
 }
 
 /** A custom resource may well be a database. */
@@ -135,7 +140,11 @@ function keepsPods(before: KubeObject, ours: KubeObject): boolean {
   if (before.kind === 'CronJob') return true;
   if (!['Deployment', 'StatefulSet', 'DaemonSet'].includes(before.kind)) return false;
   const templates = (object: KubeObject): string => claimsOf(object).filter(({ selector }) => selector).map(describe).sort().join();
-  return selects(field(ours, 'spec', 'selector'), podSpecsOf(before)[0].labels) && templates(before) === templates(ours);
+  const [{ labels }] = podSpecsOf(before);
+  // New pods that keep together by a label which the old ones lack could land away from the node that holds their claim.
+  const together = claimsOf(before).length > 0 ? listAt(podSpecsOf(ours)[0].spec, ...POD_AFFINITY).map((term) => field(term, 'labelSelector')) : [];
+  const own = together.filter((selector) => selects(selector, podSpecsOf(ours)[0].labels));
+  return [field(ours, 'spec', 'selector'), ...own].every((selector) => selects(selector, labels)) && templates(before) === templates(ours);
 }
 
 function staysHeadless(before: KubeObject, ours: KubeObject): ImmutableChange[] {

@@ -53,6 +53,22 @@ describe('a workload', () => {
     expect([steps.replace.match(/delete \S+/g), steps.clean.match(/delete \S+/g)]).toEqual([['delete deployment.apps/old'], ['delete deployment.apps/idle']]);
   });
 
+  test('goes with its pods where they hold a claim, and ours would not find their node', () => {
+    const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: { matchLabels: { with: 'data' } } }] } };
+    const ours = deployment('web', { pod: { ...claiming('data').pod, affinity } });
+    ours.spec.template.metadata.labels.with = 'data';
+    expect(adopt([claim('data'), deployment('web', claiming('data'))], [claim('data'), ours]).replace).toContain('--cascade=foreground');
+  });
+
+  test('that ours still dials stays, with its Services, its config and its claims', () => {
+    const service = (name: string) => object('v1', 'Service', name, { spec: { selector: { app: 'db' } } });
+    const db = workload('StatefulSet', 'db', { ...mounting('db-config'), volumeClaimTemplates: templates('data') });
+    const installed = [db, service('db'), service('db-hl'), object('v1', 'ConfigMap', 'db-config'), deployment('idle')];
+    const { script, review } = adopt(installed, [deployment('web', { container: { env: [{ name: 'HOST', value: 'db-hl.shop.svc' }] } })]);
+    expect(script.match(/delete \S+\/.*/g)).toEqual(['delete deployment.apps/idle --ignore-not-found']);
+    expect(review).toContain('StatefulSet shop/db is used by the output');
+  });
+
   test('that owns its claims is never deleted with them', () => {
     const db = workload('StatefulSet', 'db', { volumeClaimTemplates: templates('data'), persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' } });
     expect(adopt([db], [], { abandon: ['data-db'] }).clean.match(/delete .*/g)).toEqual([
@@ -99,6 +115,11 @@ describe('a claim', () => {
     expect(adopt([annotated(claim('data'), { 'helm.sh/hook': 'pre-install' })], [claim('data')]).replace)
       .toMatch(/get persistentvolumeclaim\/data --ignore-not-found -o name \|\n {2}xargs -r kubectl .*"helm.sh\/hook":null/);
   });
+});
+
+test('what our charts know of their Helm charts stops the move too', () => {
+  const master = deployment('master', { pod: { initContainers: [{ name: 'ca', command: ['/hookless/scripts/ensure-ca.sh'] }] } });
+  expect(refusal([deployment('master')], [master])).toContain('set ca.expectedFingerprint');
 });
 
 describe('Secrets', () => {

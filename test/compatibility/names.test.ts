@@ -12,7 +12,7 @@ const everything = () => [
     networkPolicies: true,
     masters: { autoscaling: {}, disruptionBudget: {}, dataStorage: {}, ingress: { hosts: ['a.example.com'] } },
     compilers: { kind, autoscaling: {}, disruptionBudget: {}, ingress: { hosts: ['b.example.com'] } },
-    ca: { backup: { repository: '/backup', credentials: secret('restic') } },
+    ca: { backup: { repository: 's3:s3.example.com/ca', credentials: secret('restic') } },
     code: { repository: REPOSITORY, standalone: {} },
     puppetboard: { ingress: { hosts: ['c.example.com'] } },
     metrics: { jmx: {}, puppetDb: {} },

@@ -15,7 +15,8 @@ async function stack(values: Record<string, unknown>) {
   expect({ code, stderr }).toMatchObject({ code: 0 });
   expect(await hookless(['check', '-'], { stdin: stdout })).toMatchObject({ code: 0 });
   const workload = (name: string) => objects.find(({ metadata, spec }) => metadata.name === name && spec?.template);
-  const container = (name: string, which?: string) => containersOf(podOf(workload(name))).find((each) => each.name === which) ?? podOf(workload(name)).containers[0];
+  const container = (name: string, which?: string) => containersOf(podOf(workload(name))).find((each) => each.name === which)
+    ?? podOf(workload(name)).containers[0];
   return {
     objects,
     stderr,

@@ -2,7 +2,7 @@ import type { IVolumeMount } from 'kubernetes-models/v1/VolumeMount';
 import { ACCOUNT_MOUNT } from './api-access';
 import { restorePart } from './backup';
 import { CA_MOUNT } from './certificates';
-import type { Claim } from './claims';
+import { type Claim, reserveClaim } from './claims';
 import { requests, scriptContainer, SECRET_MODE } from './containers';
 import { PATHS } from './names';
 import { combine, type PodPart } from './pod-part';
@@ -56,6 +56,7 @@ function sourceOf(stack: Stack, source: PuppetCaSource): PodPart & { words: stri
     return { words: `the Secret ${secretName}`, volumes: [{ name, secret: { secretName, optional: true, defaultMode: SECRET_MODE } }] };
   }
   if ('claim' in source) {
+    reserveClaim(stack, source.claim, 'ca.importFrom.claim');
     stack.release.addExisting('PersistentVolumeClaim', source.claim);
     // Only its mount is read-only: the kubelet applies fsGroup to no read-only volume, and the files are another user's.
     return { words: `the claim ${source.claim}`, volumes: [{ name, persistentVolumeClaim: { claimName: source.claim } }] };

@@ -29,14 +29,23 @@ export function claimPartsOf(name: string, own: PuppetStorageDefaults = {}, defa
   };
 }
 
+/** Each role has the top of its volume, so two on one claim would see each other's files, the CA's key among them. */
+export function reserveClaim(stack: Stack, name: string, prop: string): boolean {
+  const other = stack.claims.get(name);
+  if (other === undefined) stack.claims.set(name, prop);
+  else stack.refuse(prop, `the claim ${name} is also that of ${other}`, `give ${other} another claim`);
+  return other === undefined;
+}
+
 export function addClaim(
   stack: Stack, where: { prop: string; volume: string; name: string }, own: PuppetStorage = {}, defaults = stack.props.storage,
 ): Claim {
   const name = own.existingClaim ?? own.claimName ?? where.name;
   const { metadata, spec } = claimPartsOf(name, own, defaults);
+  const isFree = reserveClaim(stack, name, where.prop);
   if (own.existingClaim) {
     stack.release.addExisting('PersistentVolumeClaim', name);
-  } else {
+  } else if (isFree) {
     const labels = { ...metadata.labels, ...stack.labels };
     // Synth protects it from Flux and Argo CD. This is for a Helm release that still lists it.
     const annotations = { ...metadata.annotations, 'helm.sh/resource-policy': 'keep' };

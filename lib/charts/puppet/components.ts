@@ -68,15 +68,25 @@ export function componentsOf(props: PuppetStackProps, names: Names, releaseName:
     const labels = { ...own.labels, ...pods };
     return { key, prop, name, account: own.serviceAccount?.name ?? account, policy, options, selector, pods, labels };
   };
+  // These two must be able to run on the node of the servers whose claim they mount.
+  const beside = (servers: PuppetWorkloadOptions = {}, own?: PuppetWorkloadOptions | false): typeof own => {
+    const nodeAffinity = servers.affinity?.nodeAffinity;
+    return own && {
+      ...own,
+      nodeSelector: own.nodeSelector ?? servers.nodeSelector,
+      tolerations: own.tolerations ?? servers.tolerations,
+      affinity: own.affinity ?? (nodeAffinity && { nodeAffinity }),
+    };
+  };
   const hasRepository = Boolean(props.code?.repository ?? props.hiera?.repository);
   return {
     masters: make('masters', 'masters', props.masters ?? {}, 'puppetserver', `${full}-puppetserver-master`, full, `${full}-puppetserver`),
     compilers: make(
       'compilers', 'compilers', props.compilers, 'puppetserver-compilers', `${full}-puppetserver-compiler`, `${full}-compilers`,
       `${full}-puppetserver-compilers`),
-    r10k: make('r10k', 'code.standalone', hasRepository && props.code?.standalone, 'r10k', `${full}-r10k`),
+    r10k: make('r10k', 'code.standalone', beside(props.compilers ?? props.masters, hasRepository && props.code?.standalone), 'r10k', `${full}-r10k`),
     puppetDb: make('puppetDb', 'puppetDb', props.puppetDb ?? {}, 'puppetdb', puppetDb),
     postgres: make('postgres', 'postgres', bundledPostgres(props), 'primary', postgres),
-    backup: make('backup', 'ca.backup', props.ca?.backup, 'backup', `${full}-master-backup`),
+    backup: make('backup', 'ca.backup', beside(props.masters, props.ca?.backup), 'backup', `${full}-master-backup`),
   };
 }

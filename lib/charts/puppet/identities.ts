@@ -41,8 +41,10 @@ export function identityOf({ props, names }: Stack, holder: Holder): Identity {
     // As in the chart, masters answer to the compilers' names too, so that those can be pointed at either.
     case 'masters':
       return identity('master', ['puppet', ...service(names.mastersService), ...service(names.agentsService), ...given(props.masters), ...compilers]);
-    case 'compilers':
-      return identity('compiler', [...compilers, ...service(names.headlessService), `*.${names.headlessService}.${domain}`], `${names.full}-compiler-certificate`);
+    case 'compilers': {
+      const pods = props.compilers?.kind === 'StatefulSet' ? [`*.${names.headlessService}.${domain}`] : [];
+      return identity('compiler', [...compilers, ...service(names.headlessService), ...pods], `${names.full}-compiler-certificate`);
+    }
     case 'puppetDb':
       return identity('puppetdb', ['puppetdb', ...service(names.puppetDb), ...given(props.puppetDb || {})], `${names.puppetDb}-certificate`);
   }

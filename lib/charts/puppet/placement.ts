@@ -6,7 +6,6 @@ import { compiles, type Component, type ComponentKey, mostReplicas } from './com
 import type { PuppetRollout, PuppetServerPoolProps, PuppetTextMap } from './props';
 import type { Stack } from './stack';
 
-const NODE_GROUP = 'hookless.dev/same-node';
 const HOST = 'kubernetes.io/hostname';
 
 /** Unlike `Recreate`, this applies over a chart install. */
@@ -31,7 +30,10 @@ export class SharedClaims {
   public readonly ca?: Claim;
   public readonly data?: Claim;
   public readonly code?: Claim;
-  private readonly groups = new Map<ComponentKey, string>();
+  /** A label for each claim that a component's pods hold on one node. They always have it, so that the first to share can find them. */
+  private readonly labels = new Map<ComponentKey, PuppetTextMap>();
+  /** The label of the pods that a component's must run beside. */
+  private readonly neighbours = new Map<ComponentKey, PuppetTextMap>();
 
   public constructor(private readonly stack: Stack) {
     const { props, names: { full }, components, masters } = stack;
@@ -45,10 +47,10 @@ export class SharedClaims {
       this.code = addClaim(stack, { prop: 'code.storage', volume: 'code', name: `${full}-code-claim` }, code.storage);
     }
 
-    // The code claim is last, so masters that share both kinds join its larger group.
-    this.share(this.ca, [masters], `${full}-masters`);
-    this.share(this.data, [masters], `${full}-masters`);
-    this.share(this.code, components.r10k ? [...readers, components.r10k] : readers, `${full}-code`);
+    // A pod follows one label only: with two, the scheduler would let the first such pod go anywhere. So the last of these counts.
+    this.share(this.data, [masters]);
+    this.share(this.ca, [masters]);
+    this.share(this.code, components.r10k ? [...readers, components.r10k] : readers);
     if (components.backup && this.ca?.accessModes.includes('ReadWriteOncePod')) {
       stack.refuse('ca.backup', `cannot mount the ReadWriteOncePod claim ${this.ca.name} beside the master`, 'use ReadWriteOnce in ca.storage');
     }
@@ -56,10 +58,8 @@ export class SharedClaims {
 
   /** What a component's pods need to land on the node that has their volume. */
   public placementOf(component: Component): { labels?: PuppetTextMap; affinity?: IAffinity } {
-    const group = this.groups.get(component.key);
-    const labels = group === undefined ? undefined : { [NODE_GROUP]: group };
     const followsMasters = component.key === 'backup' && !this.ca?.accessModes.includes('ReadWriteMany');
-    const together = followsMasters ? this.stack.masters.pods : labels;
+    const together = followsMasters ? this.stack.masters.pods : this.neighbours.get(component.key);
     const { spread } = component.options as PuppetServerPoolProps;
     const affinity = structuredClone(component.options.affinity) ?? {};
     const onHostOf = (matchLabels: PuppetTextMap): IPodAffinityTerm => ({ labelSelector: { matchLabels }, topologyKey: HOST });
@@ -71,12 +71,15 @@ export class SharedClaims {
       const term = { weight: 100, podAffinityTerm: onHostOf(component.pods) };
       ((affinity.podAntiAffinity ??= {}).preferredDuringSchedulingIgnoredDuringExecution ??= []).push(term);
     }
-    return { labels, affinity: Object.keys(affinity).length > 0 ? affinity : undefined };
+    return { labels: this.labels.get(component.key), affinity: Object.keys(affinity).length > 0 ? affinity : undefined };
   }
 
-  private share(claim: Claim | undefined, users: readonly Component[], group: string): void {
+  private share(claim: Claim | undefined, users: readonly Component[]): void {
     const several = ({ options }: Component): boolean => mostReplicas(options) > 1 || surges(options.updateStrategy);
-    if (!claim || claim.accessModes.includes('ReadWriteMany') || (users.length === 1 && !several(users[0]))) return;
+    if (!claim || claim.accessModes.includes('ReadWriteMany')) return;
+    const label = { [`hookless.dev/mounts-${claim.volume.name}`]: this.stack.names.full };
+    for (const { key } of users) this.labels.set(key, { ...this.labels.get(key), ...label });
+    if (users.length === 1 && !several(users[0])) return;
     const who = `the pods of ${users.map(({ prop }) => prop).join(' and ')}`;
     const fix = `give ${claim.prop} the access mode ReadWriteMany, or ${claim === this.code ? 'run r10k as a sidecar with no code.storage' : 'run one master and add compilers'}`;
     if (claim.accessModes.includes('ReadWriteOncePod')) {
@@ -88,7 +91,7 @@ export class SharedClaims {
       if ((user.options as PuppetServerPoolProps).spread === 'required' && several(user)) {
         this.stack.refuse(`${user.prop}.spread`, `asks for different nodes, but ${why}`, fix);
       }
-      this.groups.set(user.key, group);
+      this.neighbours.set(user.key, label);
     }
     this.stack.warn(claim.prop, `${why}, so they are kept on one node`, `to spread them, ${fix}`);
   }

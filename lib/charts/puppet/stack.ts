@@ -22,6 +22,8 @@ export class Stack {
   public readonly labels: PuppetTextMap;
   /** What shows only once the pods are put together. */
   public readonly problems: Problem[] = [];
+  /** The prop that each claim is for, by name. */
+  public readonly claims = new Map<string, string>();
   private readonly revisions = new Set<string>();
 
   public constructor(public readonly release: Release, public readonly props: PuppetStackProps) {

@@ -91,5 +91,6 @@ function pairwise() {
 
 export const MATRIX = pairwise().map((row) => ({
   name: PARTS.map((part) => `${part}: ${row[part]}`).join(', '),
-  props: PARTS.map((part) => OPTIONS[part][row[part]]).reduce((all, one) => mergeValues(all as never, one as never), {}) as PuppetStackProps,
+  props: PARTS.map((part) => OPTIONS[part][row[part]])
+    .reduce((all, one) => mergeValues(all as never, one as never), {}) as PuppetStackProps,
 }));

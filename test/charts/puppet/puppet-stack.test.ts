@@ -108,6 +108,18 @@ describe('claims', () => {
     expect([spread.warnings, ...workloads.flatMap((name) => spread.pod(name).affinity ?? [])]).toEqual([[]]);
   });
 
+  test('a second master finds the node of the one that runs', () => {
+    const [{ labelSelector }] = render({ masters: { replicas: 2, dataStorage: {} } })
+      .pod(MASTER).affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution;
+    expect(render().pod(MASTER).template.metadata.labels).toMatchObject(labelSelector.matchLabels);
+  });
+
+  test('the backup and r10k may run where their servers do', () => {
+    const where = (pool: string) => ({ nodeSelector: { pool }, tolerations: [{ key: pool, operator: 'Exists' as const }] });
+    const stack = render({ masters: where('ca'), compilers: where('compile'), ca: { backup }, code: { repository: REPOSITORY, standalone: {} } });
+    expect([stack.pod(BACKUP), stack.pod(R10K)]).toMatchObject([where('ca'), where('compile')]);
+  });
+
   test('one that exists is used and not made', () => {
     const stack = render({ ca: { storage: { existingClaim: 'mine' } } });
     expect(stack.volumeAt(MASTER, CA).persistentVolumeClaim).toEqual({ claimName: 'mine' });
@@ -117,7 +129,8 @@ describe('claims', () => {
   test('the backup runs beside the master, as its user, and cannot write to the CA', () => {
     const stack = render({ ca: { backup }, masters: { runAs: { user: 5000 } } });
     const { affinity, securityContext } = stack.pod(BACKUP);
-    expect(affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].labelSelector.matchLabels).toEqual(stack.pod(MASTER).template.metadata.labels);
+    expect(affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].labelSelector.matchLabels)
+      .toEqual(stack.pod(MASTER).template.metadata.labels);
     expect(securityContext).toEqual(stack.pod(MASTER).securityContext);
     expect(stack.container(BACKUP).volumeMounts).toContainEqual({ name: 'ca', mountPath: `/backup${CA}`, readOnly: true });
   });
@@ -136,7 +149,8 @@ describe('an edit rolls only the pods that use it', () => {
     [{ code: { repository: { ...REPOSITORY, settings: { pool_size: 2 } } } }, [COMPILER]],
   ])('%j', (edit, rolled) => {
     const [before, after] = [render(base), render({ ...base, ...edit })];
-    const changed = podsOf(after.objects).filter(({ name, template }) => JSON.stringify(template) !== JSON.stringify(before.pod(name).template));
+    const changed = podsOf(after.objects)
+      .filter(({ name, template }) => JSON.stringify(template) !== JSON.stringify(before.pod(name).template));
     expect(changed.map(({ name }) => name).sort()).toEqual(rolled);
   });
 });

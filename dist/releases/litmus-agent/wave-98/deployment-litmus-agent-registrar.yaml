@@ -100,7 +100,7 @@ spec:
       terminationGracePeriodSeconds: 30
       volumes:
         - configMap:
-            name: litmus-agent-registrar-program-3a6a8270a3
+            name: litmus-agent-registrar-program-26e12a0d24
           name: program
         - configMap:
             name: litmus-agent-registrar-config-ebdb8e05b3

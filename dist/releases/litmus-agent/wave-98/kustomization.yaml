@@ -17,7 +17,7 @@ resources:
   - rolebinding-litmus-agent-registrar.yaml
   - secret-subscriber-secret.yaml
   - configmap-litmus-agent-registrar-config-ebdb8e05b3.yaml
-  - configmap-litmus-agent-registrar-program-3a6a8270a3.yaml
+  - configmap-litmus-agent-registrar-program-26e12a0d24.yaml
   - configmap-subscriber-config.yaml
   - configmap-workflow-controller-configmap.yaml
   - deployment-litmus-agent-registrar.yaml

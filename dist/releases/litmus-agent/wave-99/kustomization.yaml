@@ -43,4 +43,4 @@ resources:
   - deployment-litmus-agent-subscriber.yaml
   - deployment-litmus-agent-workflow-controller.yaml
   - configrevision-litmus-agent-registrar-config-ebdb8e05b3.yaml
-  - configrevision-litmus-agent-registrar-program-3a6a8270a3.yaml
+  - configrevision-litmus-agent-registrar-program-26e12a0d24.yaml

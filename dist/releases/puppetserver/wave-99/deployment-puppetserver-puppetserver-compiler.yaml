@@ -148,7 +148,7 @@ spec:
             - name: IDENTITY_FROM
               value: the Secret puppetserver-compiler-certificate, which a master fills
             - name: NAMES
-              value: DNS:puppet-compiler,DNS:puppetserver-puppet-compilers,DNS:puppetserver-puppet-compilers.puppet,DNS:puppetserver-puppet-compilers.puppet.svc,DNS:puppetserver-puppet-compilers.puppet.svc.cluster.local,DNS:puppet.example.com,DNS:puppetserver-puppet-compilers-headless,DNS:puppetserver-puppet-compilers-headless.puppet,DNS:puppetserver-puppet-compilers-headless.puppet.svc,DNS:puppetserver-puppet-compilers-headless.puppet.svc.cluster.local,DNS:*.puppetserver-puppet-compilers-headless.puppet.svc.cluster.local
+              value: DNS:puppet-compiler,DNS:puppetserver-puppet-compilers,DNS:puppetserver-puppet-compilers.puppet,DNS:puppetserver-puppet-compilers.puppet.svc,DNS:puppetserver-puppet-compilers.puppet.svc.cluster.local,DNS:puppet.example.com,DNS:puppetserver-puppet-compilers-headless,DNS:puppetserver-puppet-compilers-headless.puppet,DNS:puppetserver-puppet-compilers-headless.puppet.svc,DNS:puppetserver-puppet-compilers-headless.puppet.svc.cluster.local
           image: ghcr.io/voxpupuli/container-puppetserver:7.17.0-v1.5.0
           imagePullPolicy: IfNotPresent
           name: certificate
@@ -247,7 +247,7 @@ spec:
             - name: IDENTITY_FROM
               value: the Secret puppetserver-compiler-certificate, which a master fills
             - name: NAMES
-              value: DNS:puppet-compiler,DNS:puppetserver-puppet-compilers,DNS:puppetserver-puppet-compilers.puppet,DNS:puppetserver-puppet-compilers.puppet.svc,DNS:puppetserver-puppet-compilers.puppet.svc.cluster.local,DNS:puppet.example.com,DNS:puppetserver-puppet-compilers-headless,DNS:puppetserver-puppet-compilers-headless.puppet,DNS:puppetserver-puppet-compilers-headless.puppet.svc,DNS:puppetserver-puppet-compilers-headless.puppet.svc.cluster.local,DNS:*.puppetserver-puppet-compilers-headless.puppet.svc.cluster.local
+              value: DNS:puppet-compiler,DNS:puppetserver-puppet-compilers,DNS:puppetserver-puppet-compilers.puppet,DNS:puppetserver-puppet-compilers.puppet.svc,DNS:puppetserver-puppet-compilers.puppet.svc.cluster.local,DNS:puppet.example.com,DNS:puppetserver-puppet-compilers-headless,DNS:puppetserver-puppet-compilers-headless.puppet,DNS:puppetserver-puppet-compilers-headless.puppet.svc,DNS:puppetserver-puppet-compilers-headless.puppet.svc.cluster.local
           image: ghcr.io/voxpupuli/container-puppetserver:7.17.0-v1.5.0
           imagePullPolicy: IfNotPresent
           name: get-certificate

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import type { IVolumeMount } from 'kubernetes-models/v1/VolumeMount';
 import { DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, nameFault, type NameFormat } from '../../../manifest/names';
 import { isFields } from '../../../manifest/object';
 import { normalFingerprint } from '../ca';
@@ -115,7 +116,7 @@ function holders(check: Checker): void {
 }
 
 function ca(check: Checker): void {
-  const { autosign, importFrom, backup, storage } = check.props.ca ?? {};
+  const { autosign, importFrom, backup } = check.props.ca ?? {};
   if (!isFields(autosign)) check.oneOf('ca.autosign', ['off', 'all']);
   else if (Array.isArray(check.at('ca.autosign.names')) === ('policy' in autosign)) check.refuse('ca.autosign', 'needs names or a policy', 'give one of the two');
   check.named('ca.autosign.names', WORD);
@@ -131,13 +132,17 @@ function ca(check: Checker): void {
   check.named('ca.importFrom.claim', DNS_SUBDOMAIN);
   check.named('ca.importFrom.snapshot', { pattern: /^(?:latest|[0-9a-f]{4,64})$/, max: 64, advice: 'latest, or an id from "restic snapshots"' });
   if (check.at('ca.importFrom.snapshot') && !backup) check.refuse('ca.importFrom.snapshot', 'has no repository to come from', 'give ca.backup');
-  if (check.at('ca.importFrom.claim') && check.at('ca.importFrom.claim') === (storage?.existingClaim ?? storage?.claimName)) {
-    check.refuse('ca.importFrom.claim', 'is the CA\'s own claim', 'remove it: a CA at the top of its claim is used as it is');
-  }
 
   if (!backup) return;
   check.required('ca.backup.repository', 'give a restic repository');
   check.noLogin('ca.backup.repository', 'put RESTIC_REST_USERNAME and RESTIC_REST_PASSWORD in a Secret, and name it in ca.backup.envFrom');
+  const folder = /^(?:local:|(?![a-z0-9]+:))(.+)/.exec(String(backup.repository ?? ''))?.[1];
+  const lasts = ({ name, mountPath }: IVolumeMount): boolean => `${folder}/`.startsWith(mountPath.replace(/\/?$/, '/'))
+    && !backup.extraVolumes?.some((volume) => volume.name === name && (volume.emptyDir ?? volume.ephemeral));
+  if (folder !== undefined && !backup.extraVolumeMounts?.some(lasts)) {
+    const fix = 'use a remote repository, or mount a claim there with extraVolumes and extraVolumeMounts';
+    check.refuse('ca.backup.repository', 'is a folder in the backup\'s own pod, so each snapshot would end with it', fix);
+  }
   if (!backup.envFrom?.length) check.required('ca.backup.credentials', 'give a Secret with the key restic_password');
   check.secret('ca.backup.credentials');
   schedule(check, 'ca.backup.schedule');

@@ -65,7 +65,10 @@ export interface PuppetCaProps {
   readonly importFrom?: PuppetCaSource;
   /** @default - the stack's `storage`, in the claim `<full name>-ca-claim` */
   readonly storage?: PuppetStorage;
-  /** @default - none */
+  /**
+   * Its pod has the masters' user, nodes and tolerations.
+   * @default - none
+   */
   readonly backup?: PuppetBackupProps;
   /**
    * How long the stack's own certificates last. They are reissued when a fifth of that is left.

@@ -84,7 +84,7 @@ export interface PuppetCodeProps {
    */
   readonly image?: PuppetImage;
   /**
-   * Runs r10k, for code and Hiera, in one pod that shares a claim with the servers. It runs as the servers' user.
+   * Runs r10k, for code and Hiera, in one pod that shares a claim with the servers. It has the servers' user, nodes and tolerations.
    * @default - a sidecar in each server that compiles
    */
   readonly standalone?: PuppetR10kPodProps;

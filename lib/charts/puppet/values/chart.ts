@@ -27,6 +27,7 @@ export function puppetChart(name: 'puppetserver' | 'openvox'): ChartDefinition<P
       const mapping: Mapping = {
         ...reading,
         flavor,
+        releaseName,
         family: familyOf(puppetserver.image, flavor),
         fullName: fullNameOf(releaseName, { nameOverride: nameOverride || undefined, fullnameOverride: fullnameOverride || undefined }),
         takenGlobals: new Set(),

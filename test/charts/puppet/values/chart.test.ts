@@ -116,3 +116,12 @@ test.each([
   expect(stderr).toMatch(message);
   expect(stderr).toMatch(/^error: /);
 });
+
+test.each([
+  [{ 'postgresql.architecture': 'replication' }, 'data-puppetserver-postgresql-primary-0'],
+  [{ 'postgresql.fullnameOverride': 'db' }, 'data-db-0'],
+  [{ 'postgresql.nameOverride': 'db' }, 'data-puppetserver-db-0'],
+])('with %j the database starts on the chart\'s claim, where it notices the data', async (values, claimName) => {
+  const { volumes } = podOf(find((await template(at(values))).objects, 'StatefulSet', 'puppetserver-postgresql'));
+  expect(volumes).toContainEqual({ name: 'data', persistentVolumeClaim: { claimName } });
+});

@@ -48,7 +48,9 @@ export function postgresqlKeys() {
   const { annotations, ...claim } = common.claimSettings('10Gi', ['ReadWriteOnce']);
   return {
     enabled: key.flag(true, 'Runs PostgreSQL: see [The database](puppet-values.md#the-database).'),
-    architecture: key.noEffect('standalone', 'the bundled database is one pod', 'for replication, use an external database'),
+    architecture: key.oneOf(['standalone', 'replication'], 'standalone', "Only finds the chart's claim: the bundled database is one pod."),
+    nameOverride: key.text('', "Only finds the chart's claim."),
+    fullnameOverride: key.text('', "Only finds the chart's claim."),
     image: key.noEffect(
       { repository: 'bitnamilegacy/postgresql' }, "the bundled database runs the official image, not Bitnami's",
       'to choose its version or registry, use `hookless import` and set postgres.image'),

@@ -1,6 +1,7 @@
 import { SecretRef } from '../../../../constructs/secret-ref';
 import { compact } from '../../../../values/values';
 import { defaultImagesOf } from '../../images';
+import { Names } from '../../names';
 import type {
   PuppetBundledPostgresProps, PuppetDashboardProps, PuppetDatabaseCredentials, PuppetDatabaseLogin, PuppetDbProps, PuppetStackProps,
 } from '../../props';
@@ -118,14 +119,27 @@ function passwordSecretName({ fullName }: Mapping): string {
   return `${fullName}-puppetdb-postgresql`;
 }
 
-function bundledOf({ values, changed }: Mapping): PuppetBundledPostgresProps {
+/** The claim that Bitnami's chart made, where that is not the construct's default. Only there is its data noticed. */
+function bitnamiClaim({ values: { postgresql }, releaseName, warn }: Mapping): string | undefined {
+  const { architecture, nameOverride, fullnameOverride } = postgresql;
+  const name = nameOverride || 'postgresql';
+  const full = fullnameOverride || (releaseName.includes(name) ? releaseName : `${releaseName}-${name}`);
+  const isReplicated = architecture === 'replication';
+  if (isReplicated) warn(['postgresql', 'architecture'], 'gives no replica: the bundled database is one pod', 'for replication, use an external database');
+  return unless(`data-${full}${isReplicated ? '-primary' : ''}-0`, `data-${new Names(releaseName, {}).postgres}-0`);
+}
+
+function bundledOf(mapping: Mapping): PuppetBundledPostgresProps {
+  const { values, changed } = mapping;
   const { primary, networkPolicy } = values.postgresql;
   const { persistence } = changed.postgresql.primary;
   // The construct protects every claim already.
   const { 'helm.sh/resource-policy': _policy, ...annotations } = primary.persistence.annotations;
   const storageClass = values.global.storageClass || persistence.storageClass;
+  const claimName = bitnamiClaim(mapping);
+  const claim = claimOf({ ...persistence, annotations, storageClass });
   return {
-    storage: primary.persistence.enabled ? claimOf({ ...persistence, annotations, storageClass }) : false,
+    storage: primary.persistence.enabled ? compact({ ...claim, claimName: claim?.existingClaim ? undefined : claimName }) : false,
     startBesideBitnamiData: unless(values.hookless.newDatabase, false),
     resources: orNothing(primary.resources),
     nodeSelector: orNothing(primary.nodeSelector),

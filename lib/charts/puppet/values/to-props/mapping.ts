@@ -11,6 +11,7 @@ import type { PuppetKeys } from '../keys/stack';
 export interface Mapping extends Reading<PuppetKeys> {
   readonly flavor: Flavor;
   readonly family: PuppetImageFamily;
+  readonly releaseName: string;
   /** What the names of the chart's objects start with. */
   readonly fullName: string;
   /** The names in `global.extraEnv` that a prop has taken over. */

@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: "3a6a8270a3"
-  name: litmus-agent-registrar-program-3a6a8270a3
+    hookless.dev/revision: "26e12a0d24"
+  name: litmus-agent-registrar-program-26e12a0d24
   namespace: litmus-agent
 data:
   registrar.mjs: |
@@ -805,8 +805,15 @@ data:
         return await session.graphql(action, query, { project, ...variables });
       } catch (error) {
         if (!(error instanceof Refusal) || !error.reason.startsWith("permission_denied")) throw error;
-        throw new Failure(`ChaosCenter refused to ${action} in project ${quote(project)}: it does not exist, or the user is not its owner; check LITMUS_PROJECT_ID (${quote(error.reason)})`);
+        throw new Failure(`ChaosCenter refused to ${action} in ${notOurs(project)} (${quote(error.reason)})`);
       }
+    }
+    function notOurs(project) {
+      return `project ${quote(project)}: it does not exist, or the user is not its owner; check LITMUS_PROJECT_ID`;
+    }
+    async function requireOwner(session, project) {
+      const owned = await session.ownedProjects();
+      if (!owned.some(({ projectID }) => projectID === project)) throw new Failure(`nothing is registered in ${notOurs(project)}`);
     }
     async function readProject(session, id) {
       const reply = await inProject(session, id, "list infrastructures", LIST_INFRAS, {});
@@ -1094,6 +1101,7 @@ data:
         if (this.unlisted) {
           throw new Failure(`ChaosCenter does not list infrastructure ${this.unlisted}, which was just registered; restart this pod to register again`);
         }
+        await requireOwner(session, project);
         if ((await listEnvironments(session, project, environment)).length === 0) {
           if (session.settings.createEnvironment === false) {
             throw new Failure(`the ChaosCenter project has no environment "${environment}"; create it, or check LITMUS_ENVIRONMENT_ID`);

@@ -12,13 +12,13 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: "3a6a8270a3"
-  name: litmus-agent-registrar-program-3a6a8270a3
+    hookless.dev/revision: "26e12a0d24"
+  name: litmus-agent-registrar-program-26e12a0d24
   namespace: litmus-agent
 spec:
   config: litmus-agent-registrar-program
-  configMapName: litmus-agent-registrar-program-3a6a8270a3
+  configMapName: litmus-agent-registrar-program-26e12a0d24
   consumers:
     - Deployment litmus-agent-registrar
   current: true
-  revision: "3a6a8270a3"
+  revision: "26e12a0d24"
