@@ -129,8 +129,8 @@ describe('claims', () => {
   test('the backup runs beside the master, as its user, and cannot write to the CA', () => {
     const stack = render({ ca: { backup }, masters: { runAs: { user: 5000 } } });
     const { affinity, securityContext } = stack.pod(BACKUP);
-    expect(affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].labelSelector.matchLabels)
-      .toEqual(stack.pod(MASTER).template.metadata.labels);
+    const [{ labelSelector }] = affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution;
+    expect(labelSelector.matchLabels).toEqual(stack.get('Service', 'puppetserver-puppet').spec.selector);
     expect(securityContext).toEqual(stack.pod(MASTER).securityContext);
     expect(stack.container(BACKUP).volumeMounts).toContainEqual({ name: 'ca', mountPath: `/backup${CA}`, readOnly: true });
   });
