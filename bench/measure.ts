@@ -22,6 +22,8 @@ export const SCRATCH = mkdtempSync(join(tmpdir(), 'hookless-bench-'));
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 const GNU_TIME = process.platform === 'darwin' ? 'gtime' : 'time';
+/** Without settings such as NODE_EXTRA_CA_CERTS, which add to every start of Node. */
+const ENV = { PATH: process.env.PATH, HOME: process.env.HOME };
 const MEMORY_FILE = join(SCRATCH, 'memory');
 const STDOUT_FILE = join(SCRATCH, 'stdout');
 
@@ -33,7 +35,9 @@ export function once({ command, cwd = SCRATCH, times = 1, before }: Work): Measu
   for (let run = 0; run < times; run++) {
     const stdout = openSync(STDOUT_FILE, 'w');
     const start = performance.now();
-    const child = spawnSync(GNU_TIME, ['-f', '%M', '-o', MEMORY_FILE, ...command], { cwd, stdio: ['ignore', stdout, 'pipe'], maxBuffer: 2 ** 30 });
+    const child = spawnSync(GNU_TIME, ['-f', '%M', '-o', MEMORY_FILE, ...command], {
+      cwd, env: ENV, stdio: ['ignore', stdout, 'pipe'], maxBuffer: 2 ** 30,
+    });
     milliseconds += performance.now() - start;
     closeSync(stdout);
     if (child.error) throw new Error(`cannot run GNU time (${child.error.message}); install the package "time", or "gnu-time" on macOS`);

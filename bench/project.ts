@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { SCRATCH } from './measure';
@@ -32,7 +32,10 @@ export class Project {
     return [process.execPath, 'main.js', ...this.args.map(String), ...more];
   }
 
+  /** Moves folders out of the way. Deleting them would slow the file system during the next run. */
   public remove(...folders: string[]): void {
-    for (const folder of folders) rmSync(join(this.cwd, folder), { recursive: true, force: true });
+    for (const folder of folders.map((name) => join(this.cwd, name)).filter(existsSync)) {
+      renameSync(folder, join(mkdtempSync(join(SCRATCH, 'old-')), 'folder'));
+    }
   }
 }

@@ -20,7 +20,8 @@ export function toYaml(document: object): string {
   const keys = presentKeys(fields);
   if (keys.length === 0) return '{}\n';
   const ordered = [...FIRST_KEYS.filter((key) => keys.includes(key)), ...keys.filter((key) => !FIRST_KEYS.includes(key))];
-  return mapping(fields, ordered, '', '');
+  // Joined, since V8 keeps added strings as a tree of their parts, which takes several times the memory.
+  return ordered.map((key) => mapping(fields, [key], '', '')).join('');
 }
 
 function presentKeys(fields: Fields): string[] {

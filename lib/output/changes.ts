@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { displayPath, listFiles, readIfPresent } from '../files';
 import { isLockFile, MAIN_FILE } from '../lock/format';
@@ -59,9 +60,10 @@ export function changesFor(draft: Draft): { changes: Change[]; warnings: Problem
 }
 
 export function differing(folder: string, files: Files): Change[] {
+  const isThere = existsSync(folder);
   return [...files].flatMap(([path, text], index) => {
     progress.count('comparing files', index, files.size);
-    const current = readIfPresent(join(folder, path));
+    const current = isThere ? readIfPresent(join(folder, path)) : undefined;
     // Git on Windows may check files out with CRLF.
     return current === text || current?.replaceAll('\r\n', '\n') === text ? [] : [{ folder, path, text, isNew: current === undefined }];
   });

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { displayPath, errorCode } from '../files';
 import { HooklessError } from '../problems';
@@ -22,16 +22,17 @@ export type Write = Omit<Change, 'text'> & { readonly text?: string | Buffer };
 export function applyChanges(changes: readonly Write[]): void {
   const writes = changes.filter(({ text }) => text !== undefined);
   const staged: Write[] = [];
-  const folders = new Set<string>();
+  /** Whether each folder was there before. */
+  const folders = new Map<string, boolean>();
   let current = '';
   try {
     for (const change of writes) {
       progress.count('writing files', staged.length, writes.length);
       current = pathOf(change);
       staged.push(change);
-      if (!folders.has(dirname(current))) mkdirSync(dirname(current), { recursive: true });
-      folders.add(dirname(current));
-      if (change.isNew && statSync(current, { throwIfNoEntry: false })) throw Object.assign(new Error(), { code: 'EISDIR' });
+      const folder = dirname(current);
+      if (!folders.has(folder)) folders.set(folder, mkdirSync(folder, { recursive: true }) === undefined);
+      if (change.isNew && folders.get(folder) && existsSync(current)) throw Object.assign(new Error(), { code: 'EISDIR' });
       writeFileSync(current + STAGED, change.text as string | Buffer);
     }
   } catch (error) {

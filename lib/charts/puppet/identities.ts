@@ -27,6 +27,11 @@ export function bareName(name: string): string {
   return name.replace(/^(?:DNS|IP):/, '').toLowerCase();
 }
 
+/** The first test spares a host name the pattern for IPv6, which is slow to compile. */
+export function isAddress(name: string): boolean {
+  return /^[\d.]+$|:/.test(name) && isIP(name) !== 0;
+}
+
 export function identityOf({ props, names }: Stack, holder: Holder): Identity {
   const domain = `${props.namespace}.svc.${props.clusterDomain ?? 'cluster.local'}`;
   const service = (name: string): string[] => [name, `${name}.${props.namespace}`, `${name}.${props.namespace}.svc`, `${name}.${domain}`];
@@ -35,7 +40,7 @@ export function identityOf({ props, names }: Stack, holder: Holder): Identity {
   const compilers = props.compilers ? [...service(names.compilersService), ...given(props.compilers)] : [];
   const certname = certnameOf(props, holder);
   const identity = (role: string, list: string[], secret?: string): Identity =>
-    ({ role, certname, secret, names: [...new Set([certname, ...list])].map((name) => `${isIP(name) ? 'IP' : 'DNS'}:${name}`).join(',') });
+    ({ role, certname, secret, names: [...new Set([certname, ...list])].map((name) => `${isAddress(name) ? 'IP' : 'DNS'}:${name}`).join(',') });
 
   switch (holder) {
     // As in the chart, masters answer to the compilers' names too, so that those can be pointed at either.

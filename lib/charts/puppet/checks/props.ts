@@ -1,11 +1,10 @@
-import { isIP } from 'node:net';
 import type { IVolumeMount } from 'kubernetes-models/v1/VolumeMount';
 import { DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, nameFault, type NameFormat } from '../../../manifest/names';
 import { isFields } from '../../../manifest/object';
 import { normalFingerprint } from '../ca';
 import { repositoriesOf } from '../code';
 import { compiles, isExternal } from '../components';
-import { bareName, certnameOf } from '../identities';
+import { bareName, certnameOf, isAddress } from '../identities';
 import { programOf } from '../images';
 import { PATHS } from '../names';
 import type { PuppetStackProps } from '../props';
@@ -93,7 +92,7 @@ function holders(check: Checker): void {
   const present = (['masters', 'compilers', 'puppetDb'] as const).filter((key) => (key === 'compilers' ? props[key] : props[key] !== false));
   for (const holder of present) {
     check.named(`${holder}.certname`, CERTNAME);
-    check.each(`${holder}.dnsNames`, (name) => !isIP(bareName(String(name))) && nameFault(bareName(String(name)), HOST));
+    check.each(`${holder}.dnsNames`, (name) => !isAddress(bareName(String(name))) && nameFault(bareName(String(name)), HOST));
     const kind = holder === 'puppetDb' ? holder : 'server';
     const program = programOf(props, kind);
     const runAs = check.at(`${holder}.runAs`) === undefined ? 'defaults.runAs' : `${holder}.runAs`;
