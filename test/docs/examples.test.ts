@@ -53,3 +53,7 @@ test.each(commandLines)('the CLI takes "$line", at $place', ({ line }) => {
   program.parse(line.match(/(?:"[^"]*"|'[^']*'|<\([^)]*\)|\S)+/g)!.map((word) => word.replace(/["']/g, '')), { from: 'user' });
   expect(reached).toHaveBeenCalledTimes(1);
 });
+
+test('the README\'s diagram is that of the example', () => {
+  expect(readFiles(join(ROOT, 'dist/releases/shop'))['README.md']).toContain(blocks('mermaid')[0].code);
+});

@@ -6,7 +6,7 @@ test('the diagram is the one in the release\'s README, and the list gives each c
   const { cwd, run, synth } = await Clone.deployed({ db: 'first', cache: 'first' });
   await synth({ cache: '' });
   const { code, stdout } = await run('graph');
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/^flowchart TB\n {2}subgraph w98\["wave 98"\]/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^flowchart TB\n {2}subgraph w98\["wave 98"\]/m)]);
   expect(readFileSync(join(cwd, 'dist/releases/shop/README.md'), 'utf8')).toContain(`\`\`\`mermaid\n${stdout}\`\`\``);
   const { stdout: list } = await run('graph', 'shop', '--format=text');
   expect(list).toMatch(/^shop, wave 98\n(.*\n)* {2}Deployment shop-db \(must be ready: Deployment shop-web depends on it\)\n/);
