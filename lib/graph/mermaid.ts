@@ -18,7 +18,7 @@ interface Card {
 /** The waves of releases as a flowchart. An arrow leads from what must be ready to what waits for it. */
 export function toMermaid(releases: readonly SynthesizedRelease[]): string {
   // At the default width, most names would break in the middle.
-  const lines = ['%%{init: {"flowchart": {"wrappingWidth": 420}}}%%', 'flowchart TB'];
+  const lines = ['%%{init: {"flowchart": {"wrappingWidth": 300}}}%%', 'flowchart TB'];
   const ids = new Map(releases.map(({ name }, index) => [name, releases.length > 1 ? `r${index}` : '']));
   for (const release of releases) {
     const id = ids.get(release.name)!;

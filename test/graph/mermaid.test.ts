@@ -19,7 +19,7 @@ test('a box for each workload with what it needs, and an arrow from what must be
   expect(diagram((release) => {
     const shop = release('shop');
     deployment(shop, 'web', ['settings']).node.addDependency(deployment(shop, 'db'));
-  })).toBe(`%%{init: {"flowchart": {"wrappingWidth": 420}}}%%
+  })).toBe(`%%{init: {"flowchart": {"wrappingWidth": 300}}}%%
 flowchart TB
   subgraph w98["wave 98"]
     w98n1["<b>Deployment shop-db</b>"]
