@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundle } from '../support/clone';
+import { bundle } from '../support/bundle';
 import { tempDir } from '../support/files';
 
 let loader: string;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookless } from '../support/cli';
-import { bundle } from '../support/clone';
+import { bundle } from '../support/bundle';
 import { readFiles, tempDir, writeFiles } from '../support/files';
 
 const STORED = join(__dirname, 'format-1');

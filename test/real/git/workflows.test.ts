@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { parse } from 'yaml';
-import { bundle, Clone, GIT_ENV } from '../support/clone';
-import { ROOT, tempDir } from '../support/files';
+import { bundle } from '../../support/bundle';
+import { ROOT, tempDir } from '../../support/files';
+import { Clone, GIT_ENV } from './clone';
 
 const [PEOPLE_COMMIT, CI_COMMITS] = [...readFileSync(join(ROOT, 'docs/ci.md'), 'utf8').matchAll(/```yaml\n([^]*?)```/g)]
   .map(([, text]) => parse(text).jobs);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Clone } from '../../support/clone';
+import { Clone } from './clone';
 
 test('the diagram is the one in the release\'s README, and the list gives each cause', async () => {
   const { cwd, run, synth } = await Clone.deployed({ db: 'first', cache: 'first' });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { hookless } from '../../support/cli';
-import { Clone } from '../../support/clone';
 import { readFiles, tempDir } from '../../support/files';
+import { Clone } from './clone';
 
 /** A clone that has deployed each of these texts in turn, and their hashes in that order. */
 async function edited(texts: string[], files: Record<string, string> = {}) {

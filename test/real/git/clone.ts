@@ -1,9 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
-import { hookless } from './cli';
-import { readFiles, ROOT, tempDir, writeFiles } from './files';
+import { bundle } from '../../support/bundle';
+import { hookless } from '../../support/cli';
+import { readFiles, tempDir, writeFiles } from '../../support/files';
+import { tool } from '../support/tools';
 
 // Each setting is a file of its own, so that two branches conflict only in what synth writes.
 const APP = `
@@ -30,15 +30,6 @@ for (const cluster of read('clusters').split(',')) {
   app.synth();
 }
 `;
-
-/** A program as one file, which starts far sooner than under tsx. */
-export function bundle(contents: string) {
-  // The CLI reads its version from the folder above.
-  const outfile = join(tempDir({ 'package.json': readFileSync(join(ROOT, 'package.json')) }), 'build', 'main.js');
-  const alias = { 'cdk8s-hookless': join(ROOT, 'lib') };
-  buildSync({ stdin: { contents, resolveDir: ROOT }, alias, bundle: true, platform: 'node', outfile, logLevel: 'error' });
-  return outfile;
-}
 
 export const GIT_ENV = {
   GIT_CONFIG_GLOBAL: '/dev/null',
@@ -71,8 +62,8 @@ export class Clone {
 
   public constructor(public readonly cwd: string) {}
 
-  public readonly git = (...args: string[]) => execFileSync('git', args, this.options());
-  public readonly tryGit = (...args: string[]) => spawnSync('git', args, this.options());
+  public readonly git = (...args: string[]) => execFileSync(tool('git'), args, this.options());
+  public readonly tryGit = (...args: string[]) => spawnSync(tool('git'), args, this.options());
   public readonly run = (...args: string[]) => hookless(args, { cwd: this.cwd });
   public readonly write = (edit: Record<string, string>) => writeFiles(this.cwd, edit);
   public readonly check = (...flags: string[]) => this.run('synth', '--check', ...flags);

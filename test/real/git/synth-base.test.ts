@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookless } from '../../support/cli';
-import { Clone } from '../../support/clone';
 import { readFiles } from '../../support/files';
+import { Clone } from './clone';
 
 test('local drafts evict the deployed revision; --check --base sees that, and --base drops the drafts instead', async () => {
   const { cwd, git, synth, check, revisions } = await Clone.deployed();

@@ -1,8 +1,8 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookless } from '../../support/cli';
-import { Clone } from '../../support/clone';
 import { readFiles, tempDir } from '../../support/files';
+import { Clone } from './clone';
 
 const DROPPED = 'revision-dropped:ConfigMap/shop/shop-settings';
 
