@@ -220,13 +220,13 @@ describe('a private CA', () => {
 });
 
 describe('a proxy', () => {
-  test.each([['HTTP_PROXY', 'POST'], ['HTTPS_PROXY', 'CONNECT']])('in %s carries the calls to ChaosCenter alone', async (key, method) => {
+  test.each([['HTTP_PROXY', ['GET', 'POST']], ['HTTPS_PROXY', ['CONNECT']]])('in %s carries the calls to ChaosCenter alone', async (key, methods) => {
     const proxy = await started(startProxy('me:p@ss word'));
     const address = `http://me:p%40ss%20word@${proxy.host}`;
     const url = key === 'HTTP_PROXY' ? agent.url : await secureUrl();
     await agent.sync({ settings: { url, projectId: agent.account.projectId } });
     await expectWorkingWith({ [key]: address, 'ca.crt': authority.certificate });
-    expect(new Set(proxy.seen)).toEqual(new Set([`${method} ${new URL(url).host}`]));
+    expect(new Set(proxy.seen)).toEqual(new Set(methods.map((method) => `${method} ${new URL(url).host}`)));
     expect(await agent.read(SECRET)).toMatchObject({ [key]: address, NO_PROXY: '127.0.0.1' });
   });
 
