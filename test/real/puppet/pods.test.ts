@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { COMPILER, MASTER, POSTGRES, PUPPETDB, secret, SERVER } from '../../charts/puppet/support';
+import { PAGES } from '../../docs/pages';
 import { Authority } from './fixtures/authority';
 import { GitHost } from './fixtures/git-host';
 import { deploy, initialize, initialized, SSL, start } from './fixtures/stack';
@@ -40,6 +41,14 @@ describe('PostgreSQL', () => {
     pod = await start(namespace, POSTGRES);
     expect(await sql(pod, (await namespace.secret(PASSWORD)).password, 'TABLE kept')).toEqual({ code: 0, log: '1\n' });
     expect(await sql(pod, password, 'TABLE kept')).toMatchObject({ code: 2 });
+  });
+
+  test('takes a dump by the manual\'s commands', async () => {
+    const [dump, restore] = [...PAGES['docs/puppet-ca.md'].matchAll(/sh -c '(.*pg_(?:dump|restore).*)'/g)].map(([, command]) => command);
+    const [old, fresh] = await Promise.all([1, 2].map(async () => start(await deploy(await site.namespace()), POSTGRES)));
+    const shell = (pod: Pod, script: string, input?: string) => pod.container('postgresql').exec(['sh', '-c', script], input);
+    const { log } = await shell(old, `psql -qU puppetdb -c 'CREATE TABLE kept AS SELECT 7' && ${dump} | base64`);
+    expect(await shell(fresh, `base64 -d | ${restore} && psql -AtU puppetdb -c 'TABLE kept'`, log)).toEqual({ code: 0, log: '7\n' });
   });
 
   test('stops on the chart\'s Bitnami volume, and starts beside it only when told to', async () => {
