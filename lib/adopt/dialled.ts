@@ -1,4 +1,4 @@
-import { namesIn, passagesOf } from '../manifest/mentions';
+import { hostsIn } from '../manifest/mentions';
 import { fieldsAt, isKind, keyOf, type KubeObject, objectKey } from '../manifest/object';
 import { podSpecsOf, selects } from '../manifest/pods';
 import { referencesOf } from '../manifest/references';
@@ -8,8 +8,7 @@ import { referencesOf } from '../manifest/references';
  * the Services that it names as a host, the workloads behind them, and what those need.
  */
 export function stillDialled(others: readonly KubeObject[], ours: readonly KubeObject[]): KubeObject[] {
-  // A host is `service`, `service.namespace...` or `pod.service...`.
-  const hosts = new Set(ours.flatMap(passagesOf).flatMap(({ text }) => namesIn(text)).flatMap((word) => word.split('.', 2)));
+  const hosts = new Set(ours.flatMap(hostsIn));
   const services = others.filter((object) => isKind(object, 'Service'));
   const leadsTo = (service: KubeObject, workload: KubeObject): boolean => {
     const matchLabels = fieldsAt(service, 'spec', 'selector');

@@ -29,3 +29,8 @@ export function passagesOf(object: KubeObject): Passage[] {
 export function namesIn(text: string): string[] {
   return text.match(/[\w.-]+/g) ?? [];
 }
+
+/** The words of an object's text that could be a Service's name: a host is `service`, `service.namespace...` or `pod.service...`. */
+export function hostsIn(object: KubeObject): string[] {
+  return passagesOf(object).flatMap(({ text }) => namesIn(text)).flatMap((word) => word.split('.', 2));
+}

@@ -2,7 +2,7 @@ import { append } from '../collections';
 import { Catalog } from '../manifest/catalog';
 import { compareStages, type Stage } from '../manifest/hooks';
 import { isJob } from '../manifest/kinds';
-import { namesIn, passagesOf } from '../manifest/mentions';
+import { hostsIn, namesIn, passagesOf } from '../manifest/mentions';
 import { describe, fieldsAt, isKind, type KubeObject, listAt, stringAt } from '../manifest/object';
 import { podSpecsOf, selects, startsPods } from '../manifest/pods';
 import { referencesOf } from '../manifest/references';
@@ -110,10 +110,7 @@ function databaseFinder(items: readonly Item[]): (object: KubeObject) => readonl
   }
   const known = new Map<KubeObject, Item[]>();
   return (object) => {
-    if (!known.has(object)) {
-      // A host is `service`, `service.namespace...` or `pod.service...`.
-      known.set(object, [...new Set(wordsOf(object).flatMap((word) => word.split('.', 2)).flatMap((name) => behind.get(name) ?? []))]);
-    }
+    if (!known.has(object)) known.set(object, [...new Set(hostsIn(object).flatMap((name) => behind.get(name) ?? []))]);
     return known.get(object) as Item[];
   };
 }
