@@ -56,3 +56,8 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   const best = nearest(word, candidates);
   return best === undefined ? '' : `did you mean "${best}"? `;
 }
+
+/** `1 file`, `2 files` */
+export function plural(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}

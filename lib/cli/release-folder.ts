@@ -7,7 +7,7 @@ import { buildOutput } from '../output/output';
 import { draftOf } from '../output/publish';
 import { resolveSettings, type Settings } from '../output/settings';
 import { applyChanges } from '../output/write';
-import { HooklessError, type Problem } from '../problems';
+import { HooklessError, plural, type Problem } from '../problems';
 import type { SynthInput } from '../synth/model';
 
 export interface ReleaseFolder {
@@ -21,10 +21,10 @@ export interface ReleaseFolder {
 const MAX_ENTRY_NAME = 48;
 
 /**
- * Writes one release's tree, with its lock inside, and returns the number of files that changed.
+ * Writes one release's tree, with its lock inside, and returns the line that says what changed.
  * `review` sees the warnings before anything is written, and may throw.
  */
-export function writeReleaseFolder(input: SynthInput, folder: ReleaseFolder, review: (warnings: readonly Problem[]) => void): number {
+export function writeReleaseFolder(input: SynthInput, folder: ReleaseFolder, review: (warnings: readonly Problem[]) => void): string {
   const settings = settingsFor(folder);
   return exclusively([settings.lockDir], () => {
     refuseOtherReleases(settings, folder);
@@ -33,7 +33,7 @@ export function writeReleaseFolder(input: SynthInput, folder: ReleaseFolder, rev
     const { changes, warnings } = changesFor(draftOf(output, settings, lock));
     review([...output.synthesis.warnings, ...warnings]);
     applyChanges(changes);
-    return changes.length;
+    return changes.length === 0 ? `${folder.path} is up to date.\n` : `Changed ${plural(changes.length, 'file')} in ${folder.path}.\n`;
   });
 }
 

@@ -80,8 +80,7 @@ export function runUnhook(paths: readonly string[], flags: UnhookFlags, io: Io):
   if (outputDir !== undefined) {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
     const { writeReleaseFolder } = require('./release-folder') as typeof import('./release-folder');
-    const changes = writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd }, review);
-    io.stdout(changes === 0 ? `${outputDir} is up to date.\n` : `Changed ${changes} file${changes === 1 ? '' : 's'} in ${outputDir}.\n`);
+    io.stdout(writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd }, review));
     return;
   }
   const synthesis = synthesize(input, EMPTY_LOCK);

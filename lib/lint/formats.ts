@@ -1,10 +1,9 @@
-import { formatProblem } from '../problems';
+import { formatProblem, plural } from '../problems';
 import type { Result } from './lint';
 
 type Format = (results: readonly Result[], objects: number) => string;
 
 const count = (results: readonly Result[], wanted: Result['severity']): number => results.filter(({ severity }) => severity === wanted).length;
-const plural = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 function summary(results: readonly Result[], objects: number): string {
   const counts = (['error', 'warning', 'note'] as const).filter((severity) => count(results, severity) > 0)

@@ -2,6 +2,7 @@ import { isSecretRef } from '../../constructs/secret-ref';
 import { DNS_SUBDOMAIN, nameFault, type NameFormat } from '../../manifest/names';
 import { field, type FieldPath, isFields } from '../../manifest/object';
 import { didYouMean } from '../../problems';
+import { DIGEST, REPOSITORY } from '../image-formats';
 import { EXECUTORS, LOG_LEVELS, SCOPES, SERVICE_TYPES } from './choices';
 import { COMPONENT_KEYS, needsChaosCenter } from './names';
 import { workflowConfigOf } from './programs';
@@ -14,12 +15,8 @@ export interface PropProblem {
   readonly fix: string;
 }
 
-const REPOSITORY: NameFormat = {
-  pattern: /^(?:[\w.-]+:\d+\/)?[\w.-]+(?:\/[a-z0-9._-]+)*$/, max: 255, advice: 'a registry and a path in lower case, without a scheme or a tag',
-};
 // Charts have no key for a digest, so users put it after the tag.
 const TAG: NameFormat = { pattern: /^\w[\w.-]*(?:@sha256:[0-9a-f]{64})?$/, max: 200, advice: 'letters, digits, "-", "_" and "."' };
-const DIGEST: NameFormat = { pattern: /^sha256:[0-9a-f]{64}$/, max: 200, advice: '"sha256:" and 64 hexadecimal digits' };
 
 const IMAGES = [...COMPONENT_KEYS.map((key) => [key, 'image']), ['chaosOperator', 'runnerImage'], ['workflowController', 'executorImage']];
 

@@ -7,7 +7,7 @@ import type { AppDraft } from '../../output/handoff';
 import { isGenerated, KUSTOMIZATION } from '../../output/layout';
 import { exclusively } from '../../output/mutex';
 import { applyChanges } from '../../output/write';
-import { HooklessError, type Problem } from '../../problems';
+import { HooklessError, plural, type Problem } from '../../problems';
 import { Repository } from '../git';
 import { type Io, printWarnings } from '../io';
 import { type AppRun, runApp, selectCluster, warningsOf } from '../run-app';
@@ -53,19 +53,15 @@ export function synth({ check, base, cluster }: SynthFlags, io: Io): void {
 
   if (changes.length === 0) return io.stdout('The output and the lock are up to date.\n');
   const removed = changes.filter(({ text }) => text === undefined).length;
-  if (!check) return io.stdout(`Wrote ${count(changes.length - removed)} and removed ${count(removed)}.\n`);
+  if (!check) return io.stdout(`Wrote ${plural(changes.length - removed, 'file')} and removed ${plural(removed, 'file')}.\n`);
   for (const { folder, path, text, isNew } of changes.slice(0, MOST_LISTED)) {
     io.stdout(`${(text === undefined ? 'left over' : isNew ? 'missing' : 'differs').padEnd(10)}${displayPath(join(folder, path), io.cwd)}\n`);
   }
   throw new HooklessError({
     place: displayPath(run.outdir, io.cwd),
-    message: `the output or the lock is stale in ${count(changes.length)}`,
+    message: `the output or the lock is stale in ${plural(changes.length, 'file')}`,
     fix: `run \`hookless synth${base === undefined ? '' : ` --base ${base}`}\` and commit the result`,
   });
-}
-
-function count(files: number): string {
-  return `${files} file${files === 1 ? '' : 's'}`;
 }
 
 /** A plain App has no lock, so its stale files are known by cdk8s's extension alone. */

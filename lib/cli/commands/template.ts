@@ -44,6 +44,5 @@ function template(name: string, chartName: string, flags: TemplateFlags, io: Io)
   }
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
   const { writeReleaseFolder } = require('../release-folder') as typeof import('../release-folder');
-  const changes = writeReleaseFolder(input, { name, path: flags.outputDir, cwd: io.cwd }, review);
-  io.stdout(changes === 0 ? `${flags.outputDir} is up to date.\n` : `Changed ${changes} file${changes === 1 ? '' : 's'} in ${flags.outputDir}.\n`);
+  io.stdout(writeReleaseFolder(input, { name, path: flags.outputDir, cwd: io.cwd }, review));
 }

@@ -1,4 +1,5 @@
 import { describe } from '../../manifest/object';
+import { plural } from '../../problems';
 import { describePosition } from '../fate';
 import { shorten } from '../fields';
 import type { Change, ClusterPlan, FieldChange, Plan, Requirement } from '../model';
@@ -28,10 +29,6 @@ function line(tone: Line['tone'], indent: number, text: string): Line {
   return { tone, indent, text: printable(shorten(text, MAX_LINE)) };
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function summary(clusters: readonly ClusterPlan[]): string {
   const changes = clusters.flatMap((cluster) => cluster.changes);
   if (changes.length === 0) return 'No changes.';
@@ -40,15 +37,15 @@ export function summary(clusters: readonly ClusterPlan[]): string {
   const [restarts, runs] = [total((item) => item.restarts), total((item) => item.runs)];
   return [
     `${create} to create, ${change} to change, ${prune} to prune${leave > 0 ? `, ${leave} left behind` : ''}.`,
-    ...(restarts > 0 ? [`${count(restarts, 'workload')} restart${restarts === 1 ? 's' : ''}.`] : []),
-    ...(runs > 0 ? [`${count(runs, 'Job')} run${runs === 1 ? 's' : ''}.`] : []),
+    ...(restarts > 0 ? [`${plural(restarts, 'workload')} restart${restarts === 1 ? 's' : ''}.`] : []),
+    ...(runs > 0 ? [`${plural(runs, 'Job')} run${runs === 1 ? 's' : ''}.`] : []),
   ].join(' ');
 }
 
 export function dangerSummary({ dangers }: Plan): string {
   const open = dangers.filter(({ accepted }) => !accepted).length;
   if (dangers.length === 0) return 'no dangers';
-  return open === dangers.length ? count(open, 'danger') : `${count(dangers.length, 'danger')}, ${open === 0 ? 'all' : dangers.length - open} accepted`;
+  return open === dangers.length ? plural(open, 'danger') : `${plural(dangers.length, 'danger')}, ${open === 0 ? 'all' : dangers.length - open} accepted`;
 }
 
 /** Clusters that get the very same changes are shown once. */
@@ -93,7 +90,7 @@ function changeLines(change: Change, detail: Detail): Line[] {
     ...effects.map((text) => line('effect', 3, text)),
     ...change.notes.map((text) => line('detail', 3, text)),
     ...change.fields.slice(0, detail.fields).flatMap((field) => fieldLines(field, detail.diffLines)),
-    ...(hidden > 0 && detail.fields > 0 ? [line('detail', 3, `... ${count(hidden, 'more field')}`)] : []),
+    ...(hidden > 0 && detail.fields > 0 ? [line('detail', 3, `... ${plural(hidden, 'more field')}`)] : []),
   ];
 }
 
@@ -102,6 +99,6 @@ export function fieldLines({ path, before, after, diff }: FieldChange, limit: nu
   return [
     line('detail', indent, `${path}:`),
     ...diff.slice(0, limit).map((text) => line(text[0] === '+' ? 'added' : text[0] === '-' ? 'removed' : 'detail', indent + 1, text)),
-    ...(diff.length > limit ? [line('detail', indent + 1, `... ${count(diff.length - limit, 'more line')}`)] : []),
+    ...(diff.length > limit ? [line('detail', indent + 1, `... ${plural(diff.length - limit, 'more line')}`)] : []),
   ];
 }

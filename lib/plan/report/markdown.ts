@@ -1,6 +1,7 @@
+import { plural } from '../../problems';
 import { shorten } from '../fields';
 import type { Danger, Plan } from '../model';
-import { clusterLines, count, dangerSummary, type Detail, groupClusters, type Line, printable, summary } from './lines';
+import { clusterLines, dangerSummary, type Detail, groupClusters, type Line, printable, summary } from './lines';
 
 /** GitHub takes 65,536 characters in a comment; the rest is room for what a workflow adds. */
 export const MAX_MARKDOWN_BYTES = 60_000;
@@ -35,7 +36,7 @@ export function toMarkdown(plan: Plan): string {
   const fitting = parts.findIndex((part) => (room -= Buffer.byteLength(part) + 2) < 0);
   const kept = fitting < 0 ? parts : parts.slice(0, fitting);
   const missing = plan.dangers.length - kept.length;
-  const notice = `**This plan is cut to fit a comment${missing > 0 ? `, and omits ${count(missing, 'danger')}` : ''}.** Run \`hookless plan\` for all of it.`;
+  const notice = `**This plan is cut to fit a comment${missing > 0 ? `, and omits ${plural(missing, 'danger')}` : ''}.** Run \`hookless plan\` for all of it.`;
   return `${[head, ...kept, notice].join('\n\n')}\n`;
 }
 

@@ -2,13 +2,10 @@ import { DATA_KEY, DNS_SUBDOMAIN, LABEL_VALUE, nameFault, type NameFormat } from
 import { isFields } from '../../../manifest/object';
 import { isSecretRef } from '../../../constructs/secret-ref';
 import { splitHost } from '../services';
+import { DIGEST, REPOSITORY } from '../../image-formats';
 import type { Checker } from './checker';
 
-const REPOSITORY: NameFormat = {
-  pattern: /^(?:[\w.-]+:\d+\/)?[\w.-]+(?:\/[a-z0-9._-]+)*$/, max: 255, advice: 'a registry and a path in lower case, without a scheme or a tag',
-};
 const TAG: NameFormat = { pattern: /^\w[\w.-]*$/, max: 128, advice: 'letters, digits, "-", "_" and "."; a digest goes in "digest"' };
-const DIGEST: NameFormat = { pattern: /^sha256:[0-9a-f]{64}$/, max: 200, advice: '"sha256:" and 64 hexadecimal digits' };
 const QUANTITY: NameFormat = { pattern: /^(?=.*[1-9])\d+(?:\.\d+)?(?:[KMGTPE]i|[kMGTPE]|e\d+)?$/, max: 30, advice: 'a size such as 400Mi or 10Gi' };
 const VARIABLE: NameFormat = { pattern: /^[A-Za-z_.-][\w.-]*$/, max: 253, advice: 'letters, digits, "_", "-" and ".", with no digit first' };
 export const HOST: NameFormat = {
