@@ -121,6 +121,8 @@ export interface Reason {
   readonly needs: 'exist' | 'ready';
   /** Such as `mounts` or `addDependency`. */
   readonly why: string;
+  /** Set where a general rule inferred the need from names or rights. A guess gives way, and is never an error. */
+  readonly guess?: true;
 }
 
 export interface Wave {

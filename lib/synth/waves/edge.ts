@@ -23,6 +23,6 @@ export interface Edge extends Reason {
 }
 
 /** An edge as one object sees it. */
-export interface Need extends Pick<Edge, 'needs' | 'why' | 'yields'> {
+export interface Need extends Pick<Edge, 'needs' | 'why' | 'yields' | 'guess'> {
   readonly target: Resource;
 }
