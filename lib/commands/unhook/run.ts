@@ -2,15 +2,7 @@ import { basename, resolve } from 'node:path';
 import { sortedUnique } from '../../base/collections';
 import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
 import { listSome } from '../../base/text';
-import type {
-  ExternalSecretChoice,
-  HookPhase,
-  Item,
-  SecretChoice,
-  Source,
-  Spelling,
-  UnhookOptions,
-} from '../../helm/unhook/model';
+import type { Item, Source } from '../../helm/unhook/model';
 import { unhook } from '../../helm/unhook/unhook';
 import { EMPTY_LOCK } from '../../lock/lock';
 import { logicalKey } from '../../manifest/logical-name';
@@ -19,41 +11,23 @@ import { type KubeObject, withoutField } from '../../manifest/object';
 import { namedNamespaces, usualNamespace, usualReleaseName } from '../../manifest/usual';
 import { toPrintableYaml } from '../../manifest/write-yaml';
 import { objectsInOrder } from '../../output/stream';
-import { impliedNamespace } from '../../synth/implied-namespace';
-import type { Resource, SynthInput } from '../../synth/model';
 import { clusterScopeTest } from '../../synth/scope';
 import { type Synthesis, synthesize } from '../../synth/synthesize';
 import { readPaths } from '../../workspace/manifest-paths';
 import { type Io, printWarnings } from '../shared/io';
+import { FLAG_SPELLING, type UnhookFlags, unhookOptionsOf } from '../shared/unhook-flags';
+import { unhookedInput } from '../shared/unhooked-input';
 
-export interface UnhookFlags {
+export interface StreamFlags extends UnhookFlags {
   readonly namespace?: string;
   readonly outputDir?: string;
   readonly name?: string;
   readonly createNamespace?: boolean;
-  readonly existingSecret?: readonly string[];
-  readonly externalSecret?: readonly string[];
-  readonly secretStore?: ExternalSecretChoice['store'];
-  readonly keepSecret?: readonly string[];
-  readonly revision?: readonly string[];
-  readonly phase?: readonly string[];
-  readonly keepJobName?: readonly string[];
   readonly compare?: string;
-  readonly ignore?: readonly string[];
   readonly strict?: boolean;
 }
 
-const FLAGS: Spelling = {
-  options: { secrets: 'the secret flags', revisions: '--revision', phases: '--phase', keepJobNames: '--keep-job-name' },
-  phase: (name, phase) => `--phase ${name}=${phase}`,
-  secret: (name) =>
-    `create it yourself and use --existing-secret ${name}, or use --external-secret ${name} --secret-store STORE; ` +
-    `if the values are no secret, --keep-secret ${name}`,
-  keepJobName: (name) => `--keep-job-name ${name}`,
-  ignore: (rule) => `--ignore ${rule}`,
-};
-
-export function runUnhook(paths: readonly string[], flags: UnhookFlags, io: Io): void {
+export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io): void {
   checkNames(flags);
   const first = readRender(paths, io);
   const second = flags.compare === undefined ? undefined : readRender([flags.compare], io);
@@ -64,7 +38,7 @@ export function runUnhook(paths: readonly string[], flags: UnhookFlags, io: Io):
   const inferNamespace = (): string | undefined =>
     writesNamespace ? certainNamespace(objects, namespaceWarnings) : usualNamespace(objects);
   const namespace = flags.namespace ?? inferNamespace() ?? 'default';
-  const { items, warnings } = unhook({ first, second, namespace }, optionsOf(flags), FLAGS);
+  const { items, warnings } = unhook({ first, second, namespace }, unhookOptionsOf(flags), FLAG_SPELLING);
   if (items.length === 0) {
     throw new HooklessError({
       place: paths.join(', '),
@@ -74,21 +48,7 @@ export function runUnhook(paths: readonly string[], flags: UnhookFlags, io: Io):
   }
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
-  const resources = items.map(({ object, place, revisioned }): Resource => ({
-    object,
-    place,
-    revisioned,
-    release: name,
-  }));
-  if (createNamespace) {
-    resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
-  }
-  const input: SynthInput = {
-    releases: [{ name, namespace, place: '--name' }],
-    resources,
-    unknownReferences: 'expect',
-    ignoreRules: flags.ignore,
-  };
+  const input = unhookedInput(items, { name, namespace, createNamespace }, flags);
   const review = (more: readonly Problem[]): void => {
     const all = [...namespaceWarnings, ...warnings, ...more];
     if (flags.strict) throwIfAny(all);
@@ -108,7 +68,7 @@ export function runUnhook(paths: readonly string[], flags: UnhookFlags, io: Io):
   io.stdout(streamOf(synthesis, withoutNamespace));
 }
 
-function checkNames({ namespace, name }: UnhookFlags): void {
+function checkNames({ namespace, name }: StreamFlags): void {
   const problems: Problem[] = [];
   for (const [place, value] of Object.entries({ '--namespace': namespace, '--name': name })) {
     const fault = value === undefined ? undefined : nameFault(value, DNS_LABEL);
@@ -159,38 +119,4 @@ function certainNamespace(objects: readonly KubeObject[], warnings: Problem[]): 
 
 function releaseName(objects: readonly KubeObject[], folder: string): string {
   return usualReleaseName(objects) ?? basename(folder);
-}
-
-function optionsOf(flags: UnhookFlags): UnhookOptions {
-  const pairs = (items: readonly string[] = []): [string, string | undefined][] =>
-    items.map((item) => {
-      const sign = item.indexOf('=');
-      return sign < 0 ? [item, undefined] : [item.slice(0, sign), item.slice(sign + 1)];
-    });
-  const store = flags.secretStore as ExternalSecretChoice['store'];
-  const secrets: [string, SecretChoice][] = [
-    ...pairs(flags.existingSecret).map(([name, other]): [string, SecretChoice] => [
-      name,
-      other === undefined ? 'existing' : { secretName: other },
-    ]),
-    ...pairs(flags.externalSecret).map(([name, key]): [string, SecretChoice] => [
-      name,
-      { store, key: key || undefined },
-    ]),
-    ...(flags.keepSecret ?? []).map((name): [string, SecretChoice] => [name, 'keep']),
-  ];
-  const twice = secrets.find(([name], index) => secrets.findIndex(([other]) => other === name) !== index);
-  if (twice)
-    throw new HooklessError({
-      place: FLAGS.options.secrets,
-      message: `"${twice[0]}" is named twice`,
-      fix: 'give each Secret one flag',
-    });
-  return {
-    secrets: Object.fromEntries(secrets),
-    phases: Object.fromEntries(pairs(flags.phase)) as Record<string, HookPhase>,
-    revisions: flags.revision,
-    keepJobNames: flags.keepJobName,
-    ignoreRules: flags.ignore,
-  };
 }

@@ -1,0 +1,108 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { HooklessError } from '../../base/problems';
+import {
+  type ExternalSecretChoice,
+  HOOK_PHASES as PHASES,
+  type HookPhase,
+  type SecretChoice,
+  type Spelling,
+  type UnhookOptions,
+} from '../../helm/unhook/model';
+
+/** What `addUnhookFlags` declares, and `--ignore`. */
+export interface UnhookFlags {
+  readonly existingSecret?: readonly string[];
+  readonly externalSecret?: readonly string[];
+  readonly secretStore?: ExternalSecretChoice['store'];
+  readonly keepSecret?: readonly string[];
+  readonly revision?: readonly string[];
+  readonly phase?: readonly string[];
+  readonly keepJobName?: readonly string[];
+  readonly ignore?: readonly string[];
+}
+
+export const FLAG_SPELLING: Spelling = {
+  options: { secrets: 'the secret flags', revisions: '--revision', phases: '--phase', keepJobNames: '--keep-job-name' },
+  phase: (name, phase) => `--phase ${name}=${phase}`,
+  secret: (name) =>
+    `create it yourself and use --existing-secret ${name}, or use --external-secret ${name} --secret-store STORE; ` +
+    `if the values are no secret, --keep-secret ${name}`,
+  keepJobName: (name) => `--keep-job-name ${name}`,
+  ignore: (rule) => `--ignore ${rule}`,
+};
+
+const collect = (value: string, earlier: readonly string[] = []): string[] => [
+  ...earlier,
+  ...value.split(',').filter(Boolean),
+];
+
+function collectPhases(value: string, earlier: readonly string[] = []): string[] {
+  const phases = collect(value).map((item) => /^[^=]+=(.*)$/.exec(item)?.[1] ?? '');
+  if (phases.every((phase) => PHASES.includes(phase))) return collect(value, earlier);
+  throw new InvalidArgumentError(`Write NAME=PHASE, where PHASE is one of ${PHASES.join(', ')}.`);
+}
+
+function parseStore(value: string): UnhookFlags['secretStore'] {
+  const [, kind, name] = /^(?:(cluster)?secretstore\/)?([^/]+)$/i.exec(value) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write NAME, or ClusterSecretStore/NAME.');
+  return { name, kind: kind ? 'ClusterSecretStore' : 'SecretStore' };
+}
+
+/** Declares the flags that say how a chart comes off its hooks. */
+export function addUnhookFlags(command: Command): Command {
+  return command
+    .option(
+      '--existing-secret <name[=other]>',
+      'leave a Secret out: it is in the cluster, under this name or another',
+      collect,
+    )
+    .option(
+      '--external-secret <name[=key]>',
+      "fetch a Secret's keys from this key at the provider (default: its name)",
+      collect,
+    )
+    .option('--secret-store <[kind/]name>', 'the SecretStore or ClusterSecretStore for --external-secret', parseStore)
+    .option('--keep-secret <name>', 'write a Secret with its values', collect)
+    .option('--revision <name>', 'turn a ConfigMap into config revisions', collect)
+    .option('--phase <name=phase>', `when a hook or a Job runs: ${PHASES.join(', ')}`, collectPhases)
+    .option('--keep-job-name <name>', "give a Job's name no hash", collect);
+}
+
+export function checkUnhookFlags(flags: UnhookFlags, command: Command): void {
+  if (flags.externalSecret && !flags.secretStore) command.error('error: --external-secret needs --secret-store');
+  if (flags.secretStore && !flags.externalSecret) command.error('error: --secret-store needs --external-secret');
+}
+
+export function unhookOptionsOf(flags: UnhookFlags): UnhookOptions {
+  const pairs = (items: readonly string[] = []): [string, string | undefined][] =>
+    items.map((item) => {
+      const sign = item.indexOf('=');
+      return sign < 0 ? [item, undefined] : [item.slice(0, sign), item.slice(sign + 1)];
+    });
+  const store = flags.secretStore as ExternalSecretChoice['store'];
+  const secrets: [string, SecretChoice][] = [
+    ...pairs(flags.existingSecret).map(([name, other]): [string, SecretChoice] => [
+      name,
+      other === undefined ? 'existing' : { secretName: other },
+    ]),
+    ...pairs(flags.externalSecret).map(([name, key]): [string, SecretChoice] => [
+      name,
+      { store, key: key || undefined },
+    ]),
+    ...(flags.keepSecret ?? []).map((name): [string, SecretChoice] => [name, 'keep']),
+  ];
+  const twice = secrets.find(([name], index) => secrets.findIndex(([other]) => other === name) !== index);
+  if (twice)
+    throw new HooklessError({
+      place: FLAG_SPELLING.options.secrets,
+      message: `"${twice[0]}" is named twice`,
+      fix: 'give each Secret one flag',
+    });
+  return {
+    secrets: Object.fromEntries(secrets),
+    phases: Object.fromEntries(pairs(flags.phase)) as Record<string, HookPhase>,
+    revisions: flags.revision,
+    keepJobNames: flags.keepJobName,
+    ignoreRules: flags.ignore,
+  };
+}

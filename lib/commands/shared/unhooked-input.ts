@@ -1,0 +1,30 @@
+import type { Item } from '../../helm/unhook/model';
+import { impliedNamespace } from '../../synth/implied-namespace';
+import type { Resource, SynthInput } from '../../synth/model';
+import type { UnhookFlags } from './unhook-flags';
+
+export interface UnhookedRelease {
+  readonly name: string;
+  readonly namespace: string;
+  readonly createNamespace: boolean;
+}
+
+/** A chart's objects, off their hooks, as one release for synth. */
+export function unhookedInput(items: readonly Item[], release: UnhookedRelease, flags: UnhookFlags): SynthInput {
+  const { name, namespace, createNamespace } = release;
+  const resources = items.map(({ object, place, revisioned }): Resource => ({
+    object,
+    place,
+    revisioned,
+    release: name,
+  }));
+  if (createNamespace) {
+    resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
+  }
+  return {
+    releases: [{ name, namespace, place: '--name' }],
+    resources,
+    unknownReferences: 'expect',
+    ignoreRules: flags.ignore,
+  };
+}
