@@ -47,6 +47,7 @@ const project = new typescript.TypeScriptProject({
     'kubernetes-models@^4.5.1',
     'minimatch@^9.0.9',
     'picocolors@^1.1.1',
+    'tar@^7.5.24',
     'whatwg-encoding@^3.1.1',
     // Exact, since manifest/read/ overrides private methods of its lexer and composer.
     'yaml@2.9.1',

@@ -48,7 +48,7 @@ export async function bundleCli(): Promise<void> {
     // Every run reads the whole file. Names and short lines stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
-    external: ['kubernetes-models'],
+    external: ['kubernetes-models', 'tar'],
     // cdk8s brings a second copy.
     alias: { yaml: 'yaml' },
     metafile: true,
