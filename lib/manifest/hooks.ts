@@ -1,4 +1,4 @@
-import { annotation, annotationList, ARGO, HELM } from './annotations';
+import { annotation, annotationList, ARGO, HELM, HOOKLESS } from './annotations';
 import type { KubeObject } from './object';
 
 /** Before the ordinary objects, among them, and after them. */
@@ -62,6 +62,30 @@ export function hookOf(object: KubeObject): Hook | undefined {
     unknown: events.filter((event) => !known.has(event)),
     upgradeOnly: key === HELM.hook && phases.length > 0 && !events.some((event) => event.endsWith('-install')),
   };
+}
+
+const RUNS_AT = ['install', 'upgrade', 'install,upgrade', 'test'] as const;
+/** When a former hook runs. */
+export type RunsAt = (typeof RUNS_AT)[number];
+
+/** Undefined for a delete, rollback or failure hook. Argo CD's hooks run at every sync. */
+export function runsAtOf({ events, phases, upgradeOnly }: Hook): RunsAt | undefined {
+  if (phases.length === 0) return events.some((event) => HELM_EVENTS.get(event) === 'test') ? 'test' : undefined;
+  if (upgradeOnly) return 'upgrade';
+  const isAtInstall = events.some((event) => event.endsWith('-install'));
+  const isAtUpgrade = events.some((event) => event.endsWith('-upgrade'));
+  return isAtInstall && !isAtUpgrade ? 'install' : 'install,upgrade';
+}
+
+/** What an object's annotation says, once it is off its hook. */
+export function runsAt(object: KubeObject): RunsAt | undefined {
+  const text = annotation(object, HOOKLESS.runsAt);
+  return RUNS_AT.find((known) => known === text);
+}
+
+/** Whether the object was a test hook: the test's Job, or something that only the test needs. */
+export function isTest(object: KubeObject): boolean {
+  return runsAt(object) === 'test';
 }
 
 /** The events that a hook annotation may name. */
