@@ -1,7 +1,7 @@
 import { canonicalJson } from '../manifest/hash';
 import type { Lock, ReleaseLock, RevisionEntry, Rollback } from './lock';
 
-export const LOCK_FORMAT = 1;
+export const LOCK_FORMAT = 2;
 
 /** Its name is distinctive, so that `--base` can find every lock in a ref. */
 export const MAIN_FILE = 'hookless-lock.json';
@@ -69,8 +69,13 @@ function releaseText(release: ReleaseLock): string {
       gone: omitIfFalse(entry.gone),
     });
   }
-  const { waves, shared, removed } = release;
-  return jsonWithObjectLines({ waves, shared: omitIfFalse(shared), removed }, objects);
+  const fields = {
+    format: LOCK_FORMAT,
+    waves: release.waves,
+    shared: omitIfFalse(release.shared),
+    removed: release.removed,
+  };
+  return jsonWithObjectLines(fields, objects);
 }
 
 function revisionText({ seq, consumers, adopted, data, binaryData, secret }: RevisionEntry): string {

@@ -26,6 +26,8 @@ export interface ReleaseLock {
   readonly removed?: Removal;
   /** Never stored: the base ref does not know this release, so it was never deployed. */
   readonly draft?: boolean;
+  /** Never stored: its file has format 1, so a field that is absent may only be unknown. */
+  readonly fromFormat1?: boolean;
 }
 
 export interface ObjectLock {

@@ -14,6 +14,7 @@ import {
   type RevisionEntry,
   type Rollback,
 } from './lock';
+import { migrateRelease } from './migrate';
 import { revisionHash } from './revision-content';
 import { mainFileSchema, plainFileSchema, releaseFileSchema, revisionFileSchema, rollbackFileSchema } from './schemas';
 
@@ -46,7 +47,7 @@ export function parseLock(files: ReadonlyMap<string, string>, folder: string, sk
     switch (file?.type) {
       case 'release': {
         const release = reader.read(path, releaseFileSchema);
-        if (release) releases.set(file.name, { ...release, objects: new Map(Object.entries(release.objects)) });
+        if (release) releases.set(file.name, migrateRelease(release));
         break;
       }
       case 'rollback': {
@@ -158,7 +159,7 @@ class LockFileReader {
     } catch {
       return this.reportCorrupt(path, 'it is not JSON');
     }
-    if (path === MAIN_FILE) refuseNewerFormat(field(json, 'format'), `${this.folder}/${path}`);
+    refuseNewerFormat(field(json, 'format'), `${this.folder}/${path}`);
 
     const issue = schema.safeParse(json).error?.issues[0];
     if (issue) return this.reportCorrupt(path, describeIssue(issue));

@@ -11,13 +11,14 @@ const textByKey = z.optional(z.record(z.string(), z.string()));
 const outputPath = z.string().check(z.refine(staysInsideFolder));
 
 export const mainFileSchema = z.strictObject({
-  format: z.literal(LOCK_FORMAT),
+  format: z.literal([1, LOCK_FORMAT]),
   cluster: z.optional(z.string()),
   fluxNamespace: z.optional(z.string()),
   verbatimFiles: z.optional(z.array(outputPath)),
 });
 export const plainFileSchema = z.strictObject({ objects: z.record(objectKey, z.strictObject({ protected: flag })) });
 export const releaseFileSchema = z.strictObject({
+  format: z.optional(z.literal(LOCK_FORMAT)),
   waves: z.array(wave),
   shared: flag,
   removed: z.optional(z.enum(['prune', 'orphan'])),

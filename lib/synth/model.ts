@@ -73,6 +73,11 @@ export interface ReleaseInput {
   /** Names of releases that must be ready first, beyond those that objects imply. */
   readonly dependsOn?: readonly string[];
   readonly flux?: ReleaseFluxOptions;
+  /**
+   * Releases with the same value are numbered in one order, as if they were one: what an object needs in any of them
+   * has no higher a number than it, and a lower one if it must be ready first.
+   */
+  readonly orderGroup?: string;
   /** Number the waves afresh, without the lock's memory. */
   readonly resetWaves?: boolean;
   /** Protect every object from pruning, those that synth adds included. */
@@ -125,12 +130,22 @@ export interface Reason {
   readonly guess?: true;
 }
 
+export interface WaveRef {
+  readonly release: string;
+  readonly wave: number;
+}
+
 export interface Wave {
   readonly number: number;
   /** In apply order. Empty for a wave that only the lock remembers. */
   readonly resources: readonly Placed[];
   /** Names of claims here that no running pod mounts; the wave must not wait for them. */
   readonly idleClaims: readonly string[];
+  /**
+   * Waves of other releases that hold what its objects need: the latest of each release, sorted by release. Each has
+   * objects. What an earlier wave or the release's `dependsOn` already waits for is left out.
+   */
+  readonly waitsFor: readonly WaveRef[];
 }
 
 /** Something outside the app that a release needs. */
@@ -148,7 +163,7 @@ export interface SynthesizedRelease {
   readonly flux?: ReleaseFluxOptions;
   /** Earliest first. */
   readonly waves: readonly Wave[];
-  /** Releases that must be ready first. */
+  /** Releases that the user made it depend on. All of each must be ready before its first wave. */
   readonly dependsOn: readonly string[];
   readonly reasons: readonly Reason[];
   /** Logical keys of objects that are earlier than their dependents require, because the lock remembers them there. */

@@ -27,7 +27,8 @@ export function placeRelease(
   for (const number of [...numbers].sort((a, b) => a - b)) {
     const members = resourcesByWave.get(number) ?? [];
     const idleClaims = members.filter(({ object }) => isClaim(object) && order.idleClaims.has(logicalKey(object)));
-    waves.push({ number, resources: members, idleClaims: idleClaims.map(({ object }) => object.metadata.name) });
+    const idleClaimNames = idleClaims.map(({ object }) => object.metadata.name);
+    waves.push({ number, resources: members, idleClaims: idleClaimNames, waitsFor: [] });
   }
 
   const { name, namespace, flux } = release;

@@ -35,7 +35,7 @@ test('a lock checked out with CRLF and a byte order mark opens', () => {
 });
 
 test.each<[string, RegExp, (text: string) => string, string]>([
-  ['a newer format', /^hookless-lock/, (text) => text.replace('"format": 1', '"format": 2'), 'upgrade cdk8s-hookless'],
+  ['a newer format', /^hookless-lock/, (text) => text.replace('"format": 2', '"format": 3'), 'upgrade cdk8s-hookless'],
   ['a cut file', /^releases/, (text) => text.slice(0, 40), 'restore the file'],
   ['a wave out of range', /^releases/, (text) => text.replace('"wave":99', '"wave":100'), 'restore the file'],
   ['edited content', /^revisions/, (text) => text.replace('"text": "1"', '"text": "x"'), 'restore the file'],
