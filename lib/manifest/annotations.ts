@@ -12,6 +12,18 @@ export const HOOKLESS = {
   fixedName: 'hookless.dev/fixed-name',
   /** Any text; it enters a Job's hash. */
   rerunToken: 'hookless.dev/rerun-token',
+  /** On a former hook: `install`, `upgrade`, `install,upgrade` or `test`. With the lock, it decides when a Job runs. */
+  runsAt: 'hookless.dev/runs-at',
+  /** On a hook Job: a hash of the ConfigMaps that it uses. */
+  configHash: 'hookless.dev/config-hash',
+  /** `true` on a hook Job: its release was installed before, whatever the lock says. */
+  installed: 'hookless.dev/installed',
+  /** On a hook Job: any text. One that the lock has not seen says that its release is not installed yet. */
+  firstInstall: 'hookless.dev/first-install',
+  /** Objects of its namespace that come no later than this one, as `Kind/name`, separated by commas. */
+  startsWith: 'hookless.dev/starts-with',
+  /** ConfigMaps whose edits roll this workload's pods, separated by commas. */
+  rollsWith: 'hookless.dev/rolls-with',
   /** Jobs that this workload's commands and variables name, separated by commas. That text follows their hashes. */
   namesJobs: 'hookless.dev/names-jobs',
   /** JSON pointers to fields that hold a ConfigMap's name, separated by commas; `*` matches any key or index. */

@@ -24,7 +24,7 @@ function holdsOtherObjects(object: KubeObject): boolean {
 function isMarkedToKeep(object: KubeObject): boolean {
   return (
     annotation(object, HOOKLESS.protect) === 'true' ||
-    annotation(object, HELM.resourcePolicy) === 'keep' ||
+    annotation(object, HELM.resourcePolicy)?.trim().toLowerCase() === 'keep' ||
     hasFluxSetting(object, FLUX.prune, 'disabled')
   );
 }
