@@ -1,3 +1,6 @@
+// Tests leave nothing in the user's cache of renders. Those of the cache itself give it a folder.
+process.env.HOOKLESS_NO_CACHE = '1';
+
 const common = {
   testEnvironment: 'node',
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },

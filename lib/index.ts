@@ -36,5 +36,5 @@ export type { ArgoCdOptions, FluxOptions, FluxPostBuild, FluxSourceRef, FluxVari
 export { HooklessError, type Problem } from './base/problems';
 export type { KustomizationRef, ReleaseFluxOptions } from './synth/model';
 export type { Removal } from './lock/lock';
-export type { HelmOptions } from './helm/run-helm';
+export type { HelmOptions } from './helm/chart/options';
 export type { ExternalSecretChoice, HookPhase, SecretChoice, UnhookOptions } from './helm/unhook/model';

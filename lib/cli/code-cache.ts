@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { Script } from 'node:vm';
+import { cachePath, quietly, writeCached } from '../workspace/cache-folder';
 
 const CHECKSUM_BYTES = 32;
 
 /**
  * Runs a CommonJS file with the code that V8 compiled for it last time. Node has this built in from version 22 only.
- * The cache is never needed: any failure just means compiling again.
  */
 export function runCached(file: string, command: string): void {
   const { ino, size, ctimeMs } = statSync(file);
@@ -32,7 +31,7 @@ export function runCached(file: string, command: string): void {
 /** One file for each command, in the user's own cache folder: nobody else may supply code. */
 function cacheFor(command: string): string | undefined {
   if (process.env.NODE_DISABLE_COMPILE_CACHE || !/^[a-z]+$/.test(command)) return undefined;
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cdk8s-hookless', `${command}.v8`);
+  return cachePath(process.env, `${command}.v8`);
 }
 
 /** V8 checks neither the code's bytes nor, but for its length, the source that it came from. */
@@ -48,19 +47,5 @@ function load(cache: string, identity: string): Buffer | undefined {
 }
 
 function store(cache: string, identity: string, code: Buffer): void {
-  const partial = `${cache}.${process.pid}`;
-  quietly(() => {
-    mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
-    writeFileSync(partial, Buffer.concat([checksum(identity, code), code]));
-    renameSync(partial, cache);
-  });
-  quietly(() => rmSync(partial, { force: true }));
-}
-
-function quietly<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+  writeCached(cache, Buffer.concat([checksum(identity, code), code]));
 }

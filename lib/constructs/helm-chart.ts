@@ -1,25 +1,19 @@
-import { existsSync } from 'node:fs';
 import type { Construct } from 'constructs';
 import { didYouMean, HooklessError } from '../base/problems';
 import { checkProps } from '../base/props/check-props';
 import * as is from '../base/props/shapes';
 import { listSome } from '../base/text';
-import { type HelmOptions, helmTemplate } from '../helm/run-helm';
+import { sortFlags } from '../helm/chart/flags';
+import { DIGEST, type HelmOptions } from '../helm/chart/options';
+import { type ChartRequest, unhookChart } from '../helm/chart/unhook-chart';
+import { valuesOfProps } from '../helm/chart/values';
+import { ReleaseReader } from '../helm/sources/release-reader';
 import { UNSTABLE_RENDER } from '../helm/unhook/differences';
-import {
-  type ExternalSecretChoice,
-  type Item,
-  type SecretChoice,
-  type Source,
-  type Spelling,
-  type UnhookOptions,
-} from '../helm/unhook/model';
-import { unhook } from '../helm/unhook/unhook';
+import type { ExternalSecretChoice, Item, SecretChoice, UnhookOptions } from '../helm/unhook/model';
 import { Catalog } from '../manifest/catalog';
 import { named } from '../manifest/name-shape';
 import { DNS_LABEL, nameFault } from '../manifest/names';
 import type { KubeObject } from '../manifest/object';
-import { readRendered } from '../manifest/read/rendered';
 import { referencesOf } from '../manifest/references';
 import { configure } from './configure';
 import { STORE_REF } from './external-secret';
@@ -28,7 +22,7 @@ import { placeOf, REVISIONED } from './marks';
 import { ruleIds } from './prop-shapes';
 import { Release } from './release';
 import { RELEASE_FIELDS, type ReleaseProps } from './release-props';
-import { secretRefShape } from './secret-ref';
+import { implementsSecretRef, secretRefShape } from './secret-ref';
 import { addWarnings } from './warnings';
 
 export interface HelmChartProps extends ReleaseProps, HelmOptions, UnhookOptions {
@@ -55,12 +49,24 @@ const secretChoice = is.either(
   ),
 );
 
+/** The props that say how the chart comes off its hooks. */
+const UNHOOK_FIELDS = {
+  secrets: is.mapOf(secretChoice),
+  revisions: is.listOf(is.text),
+  phases: is.mapOf(is.oneOf(['pre', 'main', 'post', 'skip'])),
+  keepJobNames: is.listOf(is.text),
+  ignoreRules: ruleIds([UNSTABLE_RENDER]),
+};
+
 const PROPS = is.object<HelmChartProps>({
   ...RELEASE_FIELDS,
   namespace: is.required(named(DNS_LABEL), 'give the namespace to render for'),
   chart: is.required(is.text, 'give a folder, an archive, an oci:// address, or a name in repo'),
   repo: is.text,
   version: is.text,
+  digest: is.where(is.text, (digest) =>
+    DIGEST.test(digest) ? undefined : { message: 'is no digest', fix: 'write "sha256:" and 64 hexadecimal digits' },
+  ),
   values: is.mapOf(is.anything()),
   valuesFiles: is.listOf(is.text),
   includeCrds: is.flag,
@@ -68,54 +74,32 @@ const PROPS = is.object<HelmChartProps>({
   apiVersions: is.listOf(is.text),
   helmFlags: is.listOf(is.text),
   helmExecutable: is.text,
-  secrets: is.mapOf(secretChoice),
-  revisions: is.listOf(is.text),
-  phases: is.mapOf(is.oneOf(['pre', 'main', 'post', 'skip'])),
-  keepJobNames: is.listOf(is.text),
-  ignoreRules: ruleIds([UNSTABLE_RENDER]),
+  ...UNHOOK_FIELDS,
 });
-
-/** An archive, a digest, or an `oci://` address with a version for its tag. */
-const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
 
 /**
  * A release from any Helm chart, with its hooks turned into waves.
- * It runs your `helm` twice, to find what is made at random.
+ * It runs your `helm`, unless the render is cached. What is wrong with a chart is reported by synth, for all at once.
  */
 export class HelmChart extends Release {
-  private readonly members: { readonly object: KubeObject; readonly construct: Manifest<KubeObject> }[];
+  private readonly members: { readonly object: KubeObject; readonly construct: Manifest<KubeObject> }[] = [];
 
   public constructor(scope: Construct, id: string, props: HelmChartProps) {
     const place = placeOf(scope, id);
     const propWarnings = checkProps(PROPS, props, { place, class: HelmChart, target: new.target });
     super(scope, id, props);
     addWarnings(this, propWarnings);
-    const ignoreRules = props.ignoreRules ?? [];
-    const first = render(this, props);
-    const second = ignoreRules.includes(UNSTABLE_RENDER) ? undefined : render(this, props);
-    const { items, warnings } = unhook({ first, second, namespace: props.namespace }, props, spellingAt(place));
-
-    const objects = items.map(({ object }) => object);
-    const constructs = addManifests(this, objects, ({ kind, metadata }) => `${metadata.name}-${kind.toLowerCase()}`);
-    const ignoredAtSynth = ignoreRules.filter((rule) => rule !== UNSTABLE_RENDER);
-    this.members = items.map(({ object, revisioned }, index) => {
-      const construct = constructs[index];
-      if (revisioned) REVISIONED.set(construct, revisioned);
-      if (ignoredAtSynth.length > 0) configure(construct, { ignoreRules: ignoredAtSynth });
-      return { object, construct };
-    });
-    declareReferences(this, items);
-    for (const warning of warnings) this.addWarning(warning);
-    if (followsNewestVersion(props)) {
-      this.addWarning({
-        message: 'the chart has no version, so a new release of it changes the output',
-        fix: 'set version',
-      });
+    try {
+      this.addChart(props);
+    } catch (error) {
+      if (!HooklessError.is(error)) throw error;
+      this._declared.errors = error.problems;
     }
   }
 
   /** One of the chart's objects, for `addDependency` or `configure`. A Job's or a revision's name has no hash. */
   public object(kind: string, name: string, namespace?: string): Manifest<KubeObject> {
+    if (this._declared.errors) return this.standInFor(kind, name);
     const ofKind = this.members.filter(({ object }) => object.kind === kind);
     const found = ofKind.filter(
       ({ object: { metadata } }) => metadata.name === name && (!namespace || namespace === metadata.namespace),
@@ -131,17 +115,51 @@ export class HelmChart extends Release {
           : `${didYouMean(name, names)}it has ${listSome(names) || 'none of that kind'}`,
     });
   }
+
+  private addChart(props: HelmChartProps): void {
+    const { items, warnings, pin } = unhookChart(requestOf(this, props));
+    const objects = items.map(({ object }) => object);
+    const constructs = addManifests(this, objects, ({ kind, metadata }) => `${metadata.name}-${kind.toLowerCase()}`);
+    const ignoreRules = (props.ignoreRules ?? []).filter((rule) => rule !== UNSTABLE_RENDER);
+    for (const [index, { object, revisioned }] of items.entries()) {
+      const construct = constructs[index];
+      if (revisioned) REVISIONED.set(construct, revisioned);
+      if (ignoreRules.length > 0) configure(construct, { ignoreRules });
+      this.members.push({ object, construct });
+    }
+    declareReferences(this, items);
+    for (const warning of warnings) this.addWarning(warning);
+    this._declared.chart = pin;
+  }
+
+  /** It lets the program go on to synth, which reports why the chart has no objects. */
+  private standInFor(kind: string, name: string): Manifest<KubeObject> {
+    return addManifests(this, [{ apiVersion: 'v1', kind, metadata: { name } }], () => 'stand-in')[0];
+  }
 }
 
-function render(release: Release, props: HelmChartProps): Source[] {
+function requestOf(release: Release, props: HelmChartProps): ChartRequest {
   const place = placeOf(release);
+  const { releaseName: name } = release;
+  const { namespace, helmExecutable: executable = 'helm' } = props;
   // The name may come from the construct's id, and Helm would take "--help" for a flag.
-  const fault = nameFault(release.releaseName, DNS_LABEL);
+  const fault = nameFault(name, DNS_LABEL);
   if (fault) throw new HooklessError({ place, message: `the release name ${fault.message}`, fix: fault.fix });
-  const text = helmTemplate({ name: release.releaseName, namespace: props.namespace, place }, props);
-  const sources = readRendered(text, `${place} (helm template)`).map(({ object }) => ({ object, place }));
-  if (sources.length > 0) return sources;
-  throw new HooklessError({ place, message: 'the chart renders no object', fix: 'switch something on in its values' });
+
+  const helm = { executable, executableOption: 'helmExecutable', cwd: process.cwd(), env: process.env, place };
+  const flags = sortFlags(props.helmFlags ?? []);
+  const releases = new ReleaseReader(name, props.chart, namespace);
+  const values = valuesOfProps(props, flags, releases, helm);
+  addWarnings(release, releases.warnings);
+  return { helm, name, namespace, source: props, values, flags, options: optionsOf(props), spelling: spellingAt(place) };
+}
+
+/** As plain data: a SecretRef may be a construct. */
+function optionsOf(props: HelmChartProps): UnhookOptions {
+  const options = Object.fromEntries(Object.entries(props).filter(([key]) => Object.hasOwn(UNHOOK_FIELDS, key)));
+  const plain = (_key: string, value: unknown): unknown =>
+    implementsSecretRef(value) ? { secretName: value.secretName } : (value ?? undefined);
+  return JSON.parse(JSON.stringify(options, plain)) as UnhookOptions;
 }
 
 /** A chart refers to what its own Jobs make and to what its values name. The release's README lists all of it. */
@@ -153,13 +171,10 @@ function declareReferences(release: Release, items: readonly Item[]): void {
   }
 }
 
-function followsNewestVersion({ chart, repo, version }: HelmChartProps): boolean {
-  const isLocal = repo === undefined && existsSync(chart);
-  return version === undefined && !isLocal && !PINNED_CHART.test(chart);
-}
-
-function spellingAt(place: string): Spelling {
+function spellingAt(place: string): ChartRequest['spelling'] {
   return {
+    version: 'version',
+    digest: (digest) => `digest: '${digest}'`,
     options: {
       secrets: `${place} (secrets)`,
       revisions: `${place} (revisions)`,

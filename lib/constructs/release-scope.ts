@@ -1,5 +1,6 @@
 import type { Chart } from 'cdk8s';
 import type { Problem } from '../base/problems';
+import type { ChartPin } from '../lock/chart';
 import type { Existing } from '../manifest/catalog';
 import type { Patch } from '../synth/patches';
 import type { ReleaseProps } from './release-props';
@@ -10,6 +11,10 @@ export interface Declarations {
   readonly existing: Existing[];
   readonly patches: Patch[];
   readonly warnings: Problem[];
+  /** Why its chart gave no objects. */
+  errors?: readonly Problem[];
+  /** The remote chart that it comes from. */
+  chart?: ChartPin;
 }
 
 /** A Release, as the constructs in it and the render see it. The class itself depends on the render. */

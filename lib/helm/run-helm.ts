@@ -1,82 +1,48 @@
-import { spawnSync } from 'node:child_process';
 import { LIMITS, overLimit } from '../base/limits';
 import { HooklessError, quoteLines } from '../base/problems';
-import { errorCode } from '../workspace/files';
-
-/** What `helm template` is asked for. */
-export interface HelmOptions {
-  /**
-   * The chart: a folder, an archive, an `oci://` address, or a name in `repo`.
-   * A relative path starts at the folder that synth runs in.
-   */
-  readonly chart: string;
-  /**
-   * The address of the chart's repository.
-   * @default - `chart` is a path, an `oci://` address, or has the name of a repository that Helm knows
-   */
-  readonly repo?: string;
-  /**
-   * The chart's version. Without it, a chart that is not local draws a warning.
-   * @default - the newest
-   */
-  readonly version?: string;
-  /**
-   * Values, which win over `valuesFiles`. They reach Helm on stdin.
-   * @default {}
-   */
-  readonly values?: Readonly<Record<string, unknown>>;
-  /**
-   * Files of values; later ones win.
-   * @default []
-   */
-  readonly valuesFiles?: readonly string[];
-  /**
-   * Render the chart's `crds/` folder too.
-   * @default true
-   */
-  readonly includeCrds?: boolean;
-  /**
-   * The cluster's version, for charts that test it.
-   * @default - the one that your Helm was built for
-   */
-  readonly kubeVersion?: string;
-  /**
-   * APIs that the cluster has, such as `monitoring.coreos.com/v1`, for charts that test them.
-   * @default []
-   */
-  readonly apiVersions?: readonly string[];
-  /**
-   * Further arguments for `helm template`.
-   * @default []
-   */
-  readonly helmFlags?: readonly string[];
-  /**
-   * The program to run.
-   * @default 'helm'
-   */
-  readonly helmExecutable?: string;
-}
+import { type Call, type Outcome, runAside, runNow } from '../workspace/side-by-side';
 
 const TIMEOUT_MINUTES = 5;
 
-interface HelmRelease {
-  readonly name: string;
-  readonly namespace: string;
+/** The user's Helm, and where it runs. */
+export interface Helm {
+  readonly executable: string;
+  /** How the user names another one. */
+  readonly executableOption: string;
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** The chart's place, for messages. */
   readonly place: string;
 }
 
-/** Runs the user's Helm, without a shell, and returns what it printed. */
-export function helmTemplate(release: HelmRelease, options: HelmOptions): Buffer {
-  const { values = {}, helmExecutable = 'helm' } = options;
-  const { place } = release;
-  const args = argumentsFor(release, options);
-  const { error, status, stdout, stderr } = spawnSync(helmExecutable, args, {
-    input: JSON.stringify(values),
-    maxBuffer: LIMITS.inputBytes,
-    timeout: TIMEOUT_MINUTES * 60_000,
-  });
+export interface HelmCall {
+  /** The first is the command. */
+  readonly args: readonly string[];
+  readonly stdin?: string;
+  /** What to do if Helm refuses. */
+  readonly fix: string;
+}
+
+/** Runs Helm, and returns what it printed. */
+export function runHelm(helm: Helm, call: HelmCall): Buffer {
+  return outputOf(helm, call, runNow(processFor(helm, call)));
+}
+
+/** Starts Helm, and gives a function that waits for what it prints. */
+export function startHelm(helm: Helm, call: HelmCall): () => Buffer {
+  const wait = runAside(processFor(helm, call));
+  return () => outputOf(helm, call, wait());
+}
+
+function processFor({ executable, cwd, env }: Helm, { args, stdin = '' }: HelmCall): Call {
+  const limits = { maxBuffer: LIMITS.inputBytes, timeout: TIMEOUT_MINUTES * 60_000 };
+  return { program: executable, args, options: { cwd, env: { ...env }, input: stdin, ...limits } };
+}
+
+function outputOf(helm: Helm, call: HelmCall, { failure, status, stdout, stderr }: Outcome): Buffer {
+  const { place } = helm;
   const refuse = (message: string, fix: string): HooklessError => new HooklessError({ place, message, fix });
-  switch (errorCode(error)) {
+  switch (failure) {
     case 'ENOBUFS':
       throw overLimit('inputBytes', place);
     case 'ETIMEDOUT':
@@ -90,24 +56,11 @@ export function helmTemplate(release: HelmRelease, options: HelmOptions): Buffer
       break;
     default:
       throw refuse(
-        `cannot run "${helmExecutable}" (${errorCode(error)})`,
-        'install Helm, or set helmExecutable to its path',
+        `cannot run "${helm.executable}" (${failure})`,
+        `install Helm, or set ${helm.executableOption} to its path`,
       );
   }
   if (status === 0) return stdout;
   const lastLines = stderr.toString().trim().slice(-4000);
-  throw refuse(`helm template failed:${quoteLines(lastLines)}`, "correct the chart's name, version or values");
-}
-
-function argumentsFor({ name, namespace }: HelmRelease, options: HelmOptions): string[] {
-  const { chart, repo, version, kubeVersion, includeCrds = true } = options;
-  const args = ['template'];
-  for (const [flag, value] of Object.entries({ namespace, repo, version, 'kube-version': kubeVersion })) {
-    if (value !== undefined) args.push(`--${flag}=${value}`);
-  }
-  for (const api of options.apiVersions ?? []) args.push(`--api-versions=${api}`);
-  // Helm splits this flag at commas, as a line of CSV.
-  for (const file of [...(options.valuesFiles ?? []), '-']) args.push(`--values="${file.replaceAll('"', '""')}"`);
-  if (includeCrds) args.push('--include-crds');
-  return [...args, ...(options.helmFlags ?? []), '--', name, chart];
+  throw refuse(`helm ${call.args[0]} failed:${quoteLines(lastLines)}`, call.fix);
 }

@@ -1,10 +1,10 @@
 // Against a stand-in for Helm. test/real/unhook runs the real one.
-import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ExternalSecret, HelmChart, type HelmChartProps, Release, SecretRef } from '../../lib';
 import { tempDir } from '../support/files';
 import { configMap, deployment, hook, job, secret, stream } from '../support/manifests';
 import * as constructs from '../support/objects';
+import { standInHelm } from '../support/stand-in-helm';
 import { find, newApp, objectsOf, problemsOf, waveOf } from '../support/synth';
 
 const CHART = [
@@ -15,50 +15,86 @@ const CHART = [
 ];
 
 function setUp(objects: object[], props: Partial<HelmChartProps> = {}, app = newApp()) {
-  const dir = tempDir({
-    'out.yaml': stream(...objects),
-    helm: '#!/bin/sh\ncd "$(dirname "$0")" && printf "%s\\n" "$@" > args && cat > stdin && cat out.yaml\n',
-  });
-  chmodSync(join(dir, 'helm'), 0o755);
+  const standIn = standInHelm(objects);
   const chart = new HelmChart(app, 'shop', {
-    chart: dir,
+    chart: standIn.folder,
     namespace: 'store',
-    helmExecutable: join(dir, 'helm'),
+    helmExecutable: standIn.helm,
     secrets: { '*': 'existing' },
     ...props,
   });
-  return { app, chart, recorded: (name: string) => readFileSync(join(dir, name), 'utf8') };
+  return { app, chart, ...standIn };
 }
 
 const warningsOf = (app) => app.preview().synthesis.warnings.map(({ message }) => message);
 
-test('Helm gets each prop as one argument, and the values on stdin', () => {
-  const { recorded } = setUp(CHART, {
+test('Helm gets each prop as one argument, in the step that needs it, and the values on stdin', () => {
+  const file = join(tempDir({ 'my, "values".yaml': 'tag: old\nport: 80\n' }), 'my, "values".yaml');
+  const { lines, recorded } = setUp(CHART, {
     chart: '--debug',
     repo: 'https://charts.example.com',
     version: '1.2.3',
     kubeVersion: '1.34.0',
     apiVersions: ['a/v1'],
-    valuesFiles: ['my values.yaml'],
-    values: { password: 'a b' },
-    helmFlags: ['--is-upgrade'],
+    valuesFiles: [file],
+    values: { tag: 'a b', note: 'old' },
+    helmFlags: ['--is-upgrade', '--username', 'ci', '--set', 'note=new,a\\.b[0]=7', '--labels', 'a=b'],
   });
-  expect(recorded('args').trimEnd().split('\n')).toEqual([
-    'template',
-    '--namespace=store',
+  expect(lines('pull-args')).toEqual([
+    'pull',
+    expect.stringMatching(/^--destination=/),
     '--repo=https://charts.example.com',
     '--version=1.2.3',
-    '--kube-version=1.34.0',
-    '--api-versions=a/v1',
-    '--values="my values.yaml"',
-    '--values="-"',
-    '--include-crds',
-    '--is-upgrade',
+    '--username=ci',
     '--',
-    'shop',
     '--debug',
   ]);
-  expect(JSON.parse(recorded('stdin'))).toEqual({ password: 'a b' });
+  expect(lines('args')).toEqual([
+    'template',
+    '--namespace=store',
+    '--kube-version=1.34.0',
+    '--api-versions=a/v1',
+    '--include-crds',
+    '--is-upgrade',
+    '--labels',
+    'a=b',
+    '--values=-',
+    '--set=a\\.b[0]=7',
+    '--',
+    'shop',
+    expect.stringMatching(/\.tgz$/),
+  ]);
+  expect(JSON.parse(recorded('stdin'))).toEqual({ tag: 'a b', port: 80, note: 'new', 'a.b': [7] });
+});
+
+test.each([
+  [
+    'a HelmRelease',
+    {
+      apiVersion: 'helm.toolkit.fluxcd.io/v2',
+      kind: 'HelmRelease',
+      metadata: { name: 'shop', namespace: 'store' },
+      spec: { chart: { spec: { chart: 'shop' } }, values: { tag: 'two' } },
+    },
+    { tag: 'two' },
+  ],
+  ['values with a kind', { apiVersion: 'apps/v1', kind: 'DaemonSet' }, { apiVersion: 'apps/v1', kind: 'DaemonSet' }],
+])('valuesFiles takes %s', (_, document, values) => {
+  const file = join(tempDir({ 'values.yaml': stream(document) }), 'values.yaml');
+  expect(JSON.parse(setUp(CHART, { valuesFiles: [file] }).recorded('stdin'))).toEqual(values);
+});
+
+test('the problems of all charts are reported in one run, and nothing that follows from them', () => {
+  const app = newApp();
+  const { helm } = standInHelm([]);
+  const first = new HelmChart(app, 'first', { chart: './gone', namespace: 'a', helmExecutable: helm });
+  const second = new HelmChart(app, 'second', { chart: tempDir({}), namespace: 'b', helmExecutable: helm });
+  second.object('Job', 'migrate').node.addDependency(first.object('Deployment', 'web'));
+  first.patch('Deployment', 'other', () => {});
+  expect(problemsOf(() => objectsOf(app))).toMatchObject([
+    { place: 'first', message: expect.stringContaining('not found') },
+    { place: 'second', message: expect.stringContaining('no Chart.yaml') },
+  ]);
 });
 
 test('hooks become waves, warnings reach synth, and what the chart lacks is expected of the cluster', () => {
@@ -123,11 +159,13 @@ test.each<[object, string]>([
   [{ secrets: { login: 'hunter2' } }, 'secrets.login\nis no valid choice'],
   [{ phases: { migrate: 'early' } }, 'pre, main, post, skip'],
   [{ revisions: ['gone'] }, 'shop (revisions)'],
+  [{ digest: 'abc' }, 'is no digest'],
+  [{ digest: `sha256:${'0'.repeat(64)}` }, 'was asked for'],
   [{ namespace: undefined }, 'namespace\nis missing'],
   [{ helmExecutable: '/no/such/helm' }, 'install Helm'],
   [{ helmExecutable: 'true' }, 'renders no object'],
 ])('%j is refused', (props, cause) => {
-  const text = problemsOf(() => setUp(CHART, props))
+  const text = problemsOf(() => objectsOf(setUp(CHART, props).app))
     .flatMap(Object.values)
     .join('\n');
   expect(text).toContain(cause);

@@ -18,12 +18,16 @@ export interface ValuesFlags extends ValuesSources {
   readonly strict?: boolean;
 }
 
+function builtInChart(): Argument {
+  return new Argument('<chart>', 'the chart that the values are for').choices(Object.keys(CHARTS));
+}
+
 /** Declares NAME, CHART and the flags that `helm template` has for values. */
-export function addValuesFlags(command: Command): Command {
+export function addValuesFlags(command: Command, chart = builtInChart()): Command {
   const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
   return command
     .argument('<name>', "the release's name")
-    .addArgument(new Argument('<chart>', 'the chart that the values are for').choices(Object.keys(CHARTS)))
+    .addArgument(chart)
     .option(
       '-n, --namespace <namespace>',
       'the release\'s namespace (default: that of a HelmRelease or Application in -f, or "default")',
@@ -53,12 +57,7 @@ export function mapValues(
   const releases = new ReleaseReader(name, chartName, flags.namespace);
   const values = loadValues(flags, io, releases.extract);
   const namespace = flags.namespace ?? releases.namespace ?? 'default';
-  throwIfAny(
-    Object.entries({ NAME: name, '--namespace': namespace }).flatMap(([place, value]) => {
-      const fault = nameFault(value, DNS_LABEL);
-      return fault ? [{ place, ...fault }] : [];
-    }),
-  );
+  checkReleaseNames(name, namespace);
   const chart = CHARTS[chartName]();
   const own = flags.subchart === undefined ? values : subchartValues(values, flags.subchart);
   const { props, warnings } = chart.toProps(own, { releaseName: name, namespace });
@@ -67,6 +66,15 @@ export function mapValues(
     warnings: [...releases.warnings, ...warnings],
     props: flags.createNamespace ? props : { ...props, createNamespace: false },
   };
+}
+
+export function checkReleaseNames(name: string, namespace: string): void {
+  throwIfAny(
+    Object.entries({ NAME: name, '--namespace': namespace }).flatMap(([place, value]) => {
+      const fault = nameFault(value, DNS_LABEL);
+      return fault ? [{ place, ...fault }] : [];
+    }),
+  );
 }
 
 /** Prints warnings, or under `--strict` throws them. Call it before writing anything. */

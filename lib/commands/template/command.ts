@@ -1,83 +1,67 @@
-import type { Command } from 'commander';
-import { HooklessError, type Problem } from '../../base/problems';
-import { EMPTY_LOCK } from '../../lock/lock';
-import { toStream } from '../../output/stream';
-import type { SynthInput } from '../../synth/model';
-import { synthesize } from '../../synth/synthesize';
+/* eslint-disable @typescript-eslint/no-require-imports -- each kind of chart loads only its own code */
+import { Argument, type Command, Option } from 'commander';
+import { didYouMean } from '../../base/problems';
+import { CHARTS } from '../../charts';
+import { isLocalChart } from '../../helm/chart/address';
+import { addHelmFlags, helmOptionsOf } from '../shared/helm-flags';
 import type { Io } from '../shared/io';
-import { renderChart } from '../shared/render-chart';
 import { ignoreOption } from '../shared/rule-flag';
-import { addValuesFlags, mapValues, reportWarnings, type ValuesFlags } from '../shared/values-flags';
+import { addUnhookFlags, checkUnhookFlags } from '../shared/unhook-flags';
+import { addValuesFlags } from '../shared/values-flags';
+import type { TemplateFlags } from './synthesize-to';
 
-interface TemplateFlags extends ValuesFlags {
-  readonly outputDir?: string;
-  readonly ignore?: readonly string[];
-}
+const BUILT_IN = Object.keys(CHARTS);
 
 export function register(program: Command, io: Io): void {
-  addValuesFlags(program.command('template'))
-    .description("turn a chart's Helm values into manifests without hooks")
+  const chart = new Argument('<chart>', `any chart that Helm can load, or one of ours: ${BUILT_IN.join(', ')}`);
+  const template = addValuesFlags(program.command('template'), chart)
+    .description('turn a chart and its Helm values into manifests without hooks or secret values')
     .option('--output-dir <dir>', 'write waves, Flux wiring and a lock to this folder, not a stream to stdout')
-    .addOption(ignoreOption())
+    .addOption(ignoreOption(['unstable-render']))
+    // Helm's names for what we do by default.
+    .addOption(new Option('--include-crds').hideHelp())
+    .addOption(new Option('--create-namespace').hideHelp());
+  const commonCount = template.options.length;
+  const needHelm = addUnhookFlags(addHelmFlags(template)).options.slice(commonCount);
+  template
     .addHelpText(
       'after',
       `
+Helm's other flags for finding and rendering a chart work too, such as --username, --plain-http and --post-renderer.
+
 Examples:
+  hookless template db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db --output-dir db
+  hookless template shop ./chart -n shop -f values.yaml
   hookless template litmus-agent litmus-agent -n litmus-agent -f values.yaml
   hookless template puppet openvox -n puppet -f base.yaml -f production.yaml --output-dir puppet --strict`,
     )
-    .action((name: string, chart: string, flags: TemplateFlags) => template(name, chart, flags, io));
+    .action((name: string, chartName: string, flags: TemplateFlags) => {
+      if (BUILT_IN.includes(chartName) && flags.repo === undefined) {
+        refuseFlags(needHelm, chartName, template);
+        (require('./built-in') as typeof import('./built-in')).templateBuiltIn(name, chartName, flags, io);
+        return;
+      }
+      checkUnhookFlags(flags, template);
+      checkChartName(chartName, flags, template, io);
+      const source = helmOptionsOf(chartName, template);
+      (require('./any-chart') as typeof import('./any-chart')).templateAnyChart(name, source, flags, io);
+    });
 }
 
-function template(name: string, chartName: string, flags: TemplateFlags, io: Io): void {
-  const { chart, props, warnings } = mapValues(name, chartName, flags, io);
-  const { inValuesTerms = (text) => text } = chart;
-  const review = (more: readonly Problem[]): void => {
-    // The values' own warning names the key and the line, so synth's for the same rule would add nothing.
-    const further = more.filter(({ rule }) => rule === undefined || !warnings.some((own) => own.rule === rule));
-    const inOwnTerms = further.map((problem) => withOwnOptOut(reworded(problem, inValuesTerms)));
-    reportWarnings([...warnings, ...inOwnTerms], flags, io);
-  };
-  const rendered = withProblems(
-    (problem) => reworded(problem, inValuesTerms),
-    () => renderChart(chart, name, props),
+function refuseFlags(options: readonly Option[], chart: string, command: Command): void {
+  const given = options.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
+  if (!given) return;
+  command.error(
+    `error: ${given.long} is for charts that Helm renders, and ${chart} is built in; ` +
+      `for a chart of that name, give --repo or a path such as ./${chart}`,
   );
-  const input = { ...rendered, ignoreRules: flags.ignore };
-  io.stdout(withProblems(withOwnOptOut, () => synthesizeTo(flags.outputDir, input, { name, cwd: io.cwd }, review)));
 }
 
-/** Returns what to print: the stream, or with a folder the line that says what changed in it. */
-function synthesizeTo(
-  path: string | undefined,
-  input: SynthInput,
-  release: { readonly name: string; readonly cwd: string },
-  review: (warnings: readonly Problem[]) => void,
-): string {
-  if (path === undefined) {
-    const synthesis = synthesize(input, EMPTY_LOCK);
-    review(synthesis.warnings);
-    return toStream(synthesis);
-  }
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
-  const { writeReleaseFolder } = require('../shared/release-folder') as typeof import('../shared/release-folder');
-  return writeReleaseFolder(input, { ...release, path }, review);
-}
-
-/** Runs a step, and changes each problem that it is refused with. */
-function withProblems<T>(change: (problem: Problem) => Problem, step: () => T): T {
-  try {
-    return step();
-  } catch (error) {
-    throw HooklessError.is(error) ? new HooklessError(error.problems.map(change)) : error;
-  }
-}
-
-function reworded(problem: Problem, reword: (text: string) => string): Problem {
-  return { ...problem, place: reword(problem.place), message: reword(problem.message), fix: reword(problem.fix) };
-}
-
-/** Here there is no construct to configure. */
-function withOwnOptOut(problem: Problem): Problem {
-  const optOut = `list "$1" in hookless.notSecret, or pass --ignore ${problem.rule}`;
-  return { ...problem, fix: problem.fix.replace(/configure\(it, \{ notSecret: \['(.*)'\] \}\)/, optOut) };
+/** Helm takes a bare word only with a repository, or as a folder. */
+function checkChartName(chart: string, { repo }: TemplateFlags, command: Command, io: Io): void {
+  if (repo !== undefined || chart.includes('/') || isLocalChart({ chart }, io.cwd)) return;
+  command.error(
+    `error: there is no chart "${chart}"; ${didYouMean(chart, BUILT_IN)}give one of ${BUILT_IN.join(', ')}, ` +
+      'a path, an oci:// address, or --repo',
+  );
 }

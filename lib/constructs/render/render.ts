@@ -1,7 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { append } from '../../base/collections';
-import { HooklessError, type Problem } from '../../base/problems';
+import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
 import type { Report } from '../../base/report';
 import { FLUX, withAnnotations } from '../../manifest/annotations';
 import { type KubeObject, objectKey } from '../../manifest/object';
@@ -34,6 +34,8 @@ type ApplyPatches = (object: KubeObject, release: ReleaseScope) => KubeObject;
  */
 export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): Rendered {
   const tree = walkTree(root);
+  // Whatever refers to a chart that gave no objects would only add noise.
+  throwIfAny(tree.releases.flatMap(({ construct }) => construct._declared.errors ?? []));
   const appWarnings = APP_DECLARATIONS.get(root)?.warnings ?? [];
   const report: Report = {
     errors: [...tree.invalid],

@@ -19,6 +19,13 @@ export interface ValuesSources {
   readonly setLiteral?: readonly string[];
 }
 
+export interface ValuesFiles extends InputSource {
+  /** Fetches values from an address. Without it, an address is refused. */
+  readonly atAddress?: (address: string) => Buffer;
+}
+
+const ADDRESS = /^[a-z][a-z\d+.-]+:\/\//i;
+
 /** Turns the documents of one `-f` file into documents of values. */
 export type Extract = (documents: YamlDocument[]) => YamlDocument[];
 
@@ -34,7 +41,7 @@ const SET_FLAGS: readonly [keyof ValuesSources, SetFlag][] = [
 /** Merges files and flags as Helm does. Throws a HooklessError with every one that cannot be read. */
 export function loadValues(
   sources: ValuesSources,
-  files: InputSource,
+  files: ValuesFiles,
   extract: Extract = (documents) => documents,
 ): Values {
   let data: Fields = {};
@@ -66,7 +73,7 @@ export function loadValues(
 
   for (const name of (sources.values ?? []).flatMap(splitNames)) {
     attempt(() => {
-      for (const document of extract(readYaml(read(name), name.trim() === '-' ? 'stdin' : name, 'helm'))) {
+      for (const document of extract(readYaml(read(name), shownName(name), 'helm'))) {
         merge(document.value, (path) => `${document.file}:${document.lineOf(path)}`);
       }
     });
@@ -98,12 +105,18 @@ function splitNames(argument: string): string[] {
   );
 }
 
-function fileReader({ cwd, stdin }: InputSource): (name: string) => Buffer {
+/** An address is not shown, since it may hold a token. */
+function shownName(name: string): string {
+  if (name.trim() === '-') return 'stdin';
+  return ADDRESS.test(name) ? 'values from a URL' : name;
+}
+
+function fileReader({ cwd, stdin, atAddress }: ValuesFiles): (name: string) => Buffer {
   let piped: Buffer | undefined;
   return (name) => {
     if (name.trim() === '-') return (piped ??= stdin());
-    if (/^(https?|oci):\/\//i.test(name)) {
-      // The address is not shown, since it may hold a token.
+    if (ADDRESS.test(name)) {
+      if (atAddress) return atAddress(name);
       throw new HooklessError({
         place: 'values',
         message: 'cannot be read from a URL',

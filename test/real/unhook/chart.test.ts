@@ -51,7 +51,7 @@ describe('HelmChart', () => {
 
   test('reports the fields that the chart makes at random', () => {
     expect(
-      problemsOf(() => appWith({ values: { randomId: true }, secrets: { 'shop-login': 'keep' } }))
+      problemsOf(() => objectsOf(appWith({ values: { randomId: true }, secrets: { 'shop-login': 'keep' } })))
         .map(({ message }) => message)
         .sort(),
     ).toEqual([
@@ -61,8 +61,8 @@ describe('HelmChart', () => {
   });
 
   test("passes on Helm's own error", () => {
-    expect(problemsOf(() => appWith({ chart: join(CHART, 'gone') }))).toMatchObject([
-      { place: 'shop', message: expect.stringMatching(/gone.*not found/) },
+    expect(problemsOf(() => objectsOf(appWith({ kubeVersion: 'newest' })))).toMatchObject([
+      { place: 'shop', message: expect.stringMatching(/helm template failed.*newest/s) },
     ]);
   });
 });

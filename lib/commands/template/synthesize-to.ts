@@ -1,0 +1,29 @@
+import type { Problem } from '../../base/problems';
+import { EMPTY_LOCK } from '../../lock/lock';
+import { toStream } from '../../output/stream';
+import type { SynthInput } from '../../synth/model';
+import { synthesize } from '../../synth/synthesize';
+import type { HelmFlags } from '../shared/helm-flags';
+import type { UnhookFlags } from '../shared/unhook-flags';
+import type { ValuesFlags } from '../shared/values-flags';
+
+export interface TemplateFlags extends ValuesFlags, HelmFlags, UnhookFlags {
+  readonly outputDir?: string;
+}
+
+/** Returns what to print: the stream, or with a folder the line that says what changed in it. */
+export function synthesizeTo(
+  path: string | undefined,
+  input: SynthInput,
+  release: { readonly name: string; readonly cwd: string },
+  review: (warnings: readonly Problem[]) => void,
+): string {
+  if (path === undefined) {
+    const synthesis = synthesize(input, EMPTY_LOCK);
+    review(synthesis.warnings);
+    return toStream(synthesis);
+  }
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
+  const { writeReleaseFolder } = require('../shared/release-folder') as typeof import('../shared/release-folder');
+  return writeReleaseFolder(input, { ...release, path }, review);
+}

@@ -1,0 +1,131 @@
+import { HooklessError, type Problem } from '../../base/problems';
+import type { ChartPin } from '../../lock/chart';
+import { fieldsAt, isKind } from '../../manifest/object';
+import { rendersOf } from '../renders';
+import { type Helm, type HelmCall, runHelm, startHelm } from '../run-helm';
+import { UNSTABLE_RENDER } from '../unhook/differences';
+import type { Item, Spelling, UnhookOptions } from '../unhook/model';
+import { unhook } from '../unhook/unhook';
+import type { Values } from '../values/values';
+import { CacheEntry } from './cache';
+import { withSubchartsOpen } from './files';
+import type { SortedFlags } from './flags';
+import { loadChart, type LoadedChart } from './load';
+import type { HelmOptions } from './options';
+import { renderAll } from './render';
+import { integerFlags } from './values';
+
+/** One release of a chart, as the user asked for it. */
+export interface ChartRequest {
+  readonly helm: Helm;
+  readonly name: string;
+  readonly namespace: string;
+  /** Its values and `helmFlags` have been read into `values` and `flags`. */
+  readonly source: HelmOptions;
+  readonly values: Values;
+  readonly flags: SortedFlags;
+  /** Plain data, since it is part of the cache's key. */
+  readonly options: UnhookOptions;
+  readonly spelling: Spelling & ChartSpelling;
+}
+
+export interface ChartSpelling {
+  readonly version: string;
+  digest(digest: string): string;
+}
+
+type Unhooked = ReturnType<typeof unhook>;
+
+/** An archive, a digest, or an `oci://` address with a version for its tag. */
+const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
+
+const VERSION: HelmCall = { args: ['version', '--short'], fix: 'check that Helm runs' };
+/** By executable and folder, since a version manager may choose by the folder. */
+const helmVersions = new Map<string, string>();
+
+/** Loads a chart, renders it unless the result is cached, and takes it off its hooks. */
+export function unhookChart(request: ChartRequest): Unhooked & { readonly pin?: ChartPin } {
+  const { helm, source, flags, spelling } = request;
+  const chart = loadChart(helm, source, flags);
+  checkDigest(request, chart);
+  const result = isCacheable(request) ? throughCache(request, chart) : renderAndUnhook(request, chart);
+  if (!chart.remote) return result;
+  const pin = { ...chart.remote, stated: source.digest !== undefined, toAccept: spelling.digest(chart.digest) };
+  return { ...result, pin, warnings: [...result.warnings, ...versionWarnings(request, pin)] };
+}
+
+function checkDigest({ helm, source, spelling }: ChartRequest, { digest }: LoadedChart): void {
+  if (source.digest === undefined || source.digest === digest) return;
+  throw new HooklessError({
+    place: helm.place,
+    message: `the chart's digest is ${digest}, and ${source.digest} was asked for`,
+    fix: `if you changed the version, or have reviewed the chart, give ${spelling.digest(digest)}`,
+  });
+}
+
+function isCacheable({ flags, options }: ChartRequest): boolean {
+  return flags.isClosed && !options.ignoreRules?.includes(UNSTABLE_RENDER);
+}
+
+function throughCache(request: ChartRequest, chart: LoadedChart): Unhooked {
+  const { helm, name, namespace, values, options, spelling } = request;
+  const command = [name, namespace, renderFlags(request), integerFlags(values.data, values), values.data];
+  // Warnings hold the place, and are worded for a prop or a flag.
+  const inputs = [chart.digest, command, options, helm.place, spelling.options];
+  const entry = new CacheEntry<{ helmVersion: string; result: Unhooked }>(inputs, helm.env);
+  const stored = entry.read();
+  const helmVersion = versionOf(helm, stored === undefined);
+  if (stored && stored.helmVersion === helmVersion()) return stored.result;
+  const result = renderAndUnhook(request, chart);
+  if (!result.items.some(isSecretWithValues)) entry.write({ helmVersion: helmVersion(), result });
+  return result;
+}
+
+/** Helm's version decides what a chart takes the cluster for. With `aside`, Helm is asked while the renders run. */
+function versionOf(helm: Helm, aside: boolean): () => string {
+  const key = JSON.stringify([helm.executable, helm.cwd]);
+  const ask = aside && !helmVersions.has(key) ? startHelm(helm, VERSION) : (): Buffer => runHelm(helm, VERSION);
+  return () => {
+    const version = helmVersions.get(key) ?? ask().toString();
+    helmVersions.set(key, version);
+    return version;
+  };
+}
+
+function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
+  const { helm, name, namespace, values, options, spelling } = request;
+  const renders = chart.lend((path, ownFlags) => {
+    const template = { helm, name, chart: path, flags: [...renderFlags(request), ...ownFlags], given: values };
+    return rendersOf(
+      {
+        namespace,
+        values,
+        files: () => withSubchartsOpen(chart.files, helm.place),
+        render: (valueSets) => renderAll(template, valueSets),
+      },
+      options,
+    );
+  });
+  return unhook(renders, options, spelling);
+}
+
+function renderFlags({ namespace, source, flags }: ChartRequest): string[] {
+  const { kubeVersion, apiVersions = [], includeCrds = true } = source;
+  const args = [`--namespace=${namespace}`];
+  if (kubeVersion !== undefined) args.push(`--kube-version=${kubeVersion}`);
+  args.push(...apiVersions.map((api) => `--api-versions=${api}`));
+  if (includeCrds) args.push('--include-crds');
+  return [...args, ...flags.render];
+}
+
+function isSecretWithValues({ object }: Item): boolean {
+  const values = [...Object.values(fieldsAt(object, 'data')), ...Object.values(fieldsAt(object, 'stringData'))];
+  return isKind(object, 'Secret') && values.some(Boolean);
+}
+
+function versionWarnings({ helm, source, flags, spelling }: ChartRequest, { version }: ChartPin): Problem[] {
+  const hasVersion = source.version !== undefined || flags.pull.some((flag) => flag.startsWith('--version='));
+  if (hasVersion || source.digest !== undefined || PINNED_CHART.test(source.chart)) return [];
+  const message = 'the chart has no version, so a new release of it changes the output';
+  return [{ place: helm.place, message, fix: `set ${spelling.version} to ${version}` }];
+}
