@@ -151,7 +151,16 @@ function requestOf(release: Release, props: HelmChartProps): ChartRequest {
   const releases = new ReleaseReader(name, props.chart, namespace);
   const values = valuesOfProps(props, flags, releases, helm);
   addWarnings(release, releases.warnings);
-  return { helm, name, namespace, source: props, values, flags, options: optionsOf(props), spelling: spellingAt(place) };
+  return {
+    helm,
+    name,
+    namespace,
+    source: props,
+    values,
+    flags,
+    options: optionsOf(props),
+    spelling: spellingAt(place),
+  };
 }
 
 /** As plain data: a SecretRef may be a construct. */

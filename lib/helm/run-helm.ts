@@ -36,7 +36,8 @@ export function startHelm(helm: Helm, call: HelmCall): () => Buffer {
 
 function processFor({ executable, cwd, env }: Helm, { args, stdin = '' }: HelmCall): Call {
   const limits = { maxBuffer: LIMITS.inputBytes, timeout: TIMEOUT_MINUTES * 60_000 };
-  return { program: executable, args, options: { cwd, env: { ...env }, input: stdin, ...limits } };
+  // A chart that prints a date would otherwise follow the machine's time zone.
+  return { program: executable, args, options: { cwd, env: { ...env, TZ: 'UTC' }, input: stdin, ...limits } };
 }
 
 function outputOf(helm: Helm, call: HelmCall, { failure, status, stdout, stderr }: Outcome): Buffer {

@@ -26,8 +26,10 @@ function combineReleases(base: ReleaseLock | undefined, local: ReleaseLock): Rel
   for (const [key, entry] of local.objects) objects.set(key, combineObjects(objects.get(key), entry));
 
   const waves = [...new Set([...(base?.waves ?? []), ...local.waves])].sort((a, b) => a - b);
-  if (!base) return { draft: true, waves, objects };
-  return { ...base, waves, objects };
+  // The chart that the branch's author saw is the one to hold to.
+  const chart = local.chart ?? base?.chart;
+  if (!base) return { draft: true, waves, objects, chart };
+  return { ...base, waves, objects, chart };
 }
 
 /** The earlier wave wins, since a move to a later one would prune the object. */

@@ -74,6 +74,7 @@ function releaseText(release: ReleaseLock): string {
     waves: release.waves,
     shared: omitIfFalse(release.shared),
     removed: release.removed,
+    chart: release.chart,
   };
   return jsonWithObjectLines(fields, objects);
 }

@@ -1,3 +1,5 @@
+import type { ChartLock } from './chart';
+
 /** What earlier synths decided. With the source, it determines the output. */
 export interface Lock {
   readonly cluster?: string;
@@ -24,6 +26,7 @@ export interface ReleaseLock {
   /** The release holds what several others need, and comes and goes by itself. */
   readonly shared?: boolean;
   readonly removed?: Removal;
+  readonly chart?: ChartLock;
   /** Never stored: the base ref does not know this release, so it was never deployed. */
   readonly draft?: boolean;
   /** Never stored: its file has format 1, so a field that is absent may only be unknown. */

@@ -22,6 +22,7 @@ export const releaseFileSchema = z.strictObject({
   waves: z.array(wave),
   shared: flag,
   removed: z.optional(z.enum(['prune', 'orphan'])),
+  chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),
   objects: z.record(objectKey, z.strictObject({ wave, protected: flag, hashed: flag, gone: flag })),
 });
 export const revisionFileSchema = z.strictObject({

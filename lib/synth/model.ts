@@ -1,4 +1,5 @@
 import type { Report } from '../base/report';
+import type { ChartLock, ChartPin } from '../lock/chart';
 import type { Removal } from '../lock/lock';
 import type { Existing } from '../manifest/catalog';
 import type { KubeObject } from '../manifest/object';
@@ -84,6 +85,8 @@ export interface ReleaseInput {
   readonly protect?: boolean;
   /** Annotate workloads so that Reloader restarts them when a Secret changes. */
   readonly reloader?: boolean;
+  /** The remote chart that it comes from. */
+  readonly chart?: ChartPin;
 }
 
 /** An object of a plain chart: known by identity only, and applied by the user's own Kustomization. */
@@ -161,6 +164,7 @@ export interface SynthesizedRelease {
   readonly name: string;
   readonly namespace?: string;
   readonly flux?: ReleaseFluxOptions;
+  readonly chart?: ChartLock;
   /** Earliest first. */
   readonly waves: readonly Wave[];
   /** Releases that the user made it depend on. All of each must be ready before its first wave. */

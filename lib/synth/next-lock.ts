@@ -18,7 +18,7 @@ export function nextReleaseLocks(
     // Every earlier object counts as gone, unless it is still in the output.
     const objects = new Map([...markedGone(before), ...objectsInOutput(release)]);
     const waves = release.waves.map(({ number }) => number);
-    next.set(name, { waves, objects, shared: name === sharedRelease });
+    next.set(name, { waves, objects, shared: name === sharedRelease, chart: release.chart });
   }
 
   for (const [name, before] of lock.releases) {

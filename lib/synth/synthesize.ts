@@ -1,6 +1,7 @@
 import { groupBy } from '../base/collections';
 import { type Problem, throwIfAny } from '../base/problems';
 import type { Report } from '../base/report';
+import { changedChart, chartLockOf } from '../lock/chart';
 import type { Lock, Removal } from '../lock/lock';
 import { Catalog } from '../manifest/catalog';
 import { compareText } from '../manifest/kinds';
@@ -43,6 +44,9 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const releases = allReleases(input, owned, sharedRelease);
   validate(input, releases, owned, report);
   checkRemovals(releases, removed, lock, report);
+  for (const { name, place, chart } of releases) {
+    report.errors.push(...changedChart(chart, lock.releases.get(name)?.chart, place));
+  }
 
   const revisionContext = {
     lock,
@@ -64,7 +68,8 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const placed = releases.map((release) => {
     const members = resourcesByRelease.get(release.name) ?? [];
     const order = orders.get(release.name) as ReleaseOrder;
-    return placeRelease(release, members, order, catalog, lock.releases.get(release.name));
+    const laidOut = placeRelease(release, members, order, catalog, lock.releases.get(release.name));
+    return { ...laidOut, chart: chartLockOf(release.chart) };
   });
 
   const resetReleases = new Set(releases.filter(({ resetWaves }) => resetWaves).map(({ name }) => name));

@@ -86,14 +86,14 @@ test.each([
 
 test('the problems of all charts are reported in one run, and nothing that follows from them', () => {
   const app = newApp();
-  const { helm } = standInHelm([]);
+  const { helm, folder } = standInHelm([]);
   const first = new HelmChart(app, 'first', { chart: './gone', namespace: 'a', helmExecutable: helm });
-  const second = new HelmChart(app, 'second', { chart: tempDir({}), namespace: 'b', helmExecutable: helm });
+  const second = new HelmChart(app, 'second', { chart: folder, namespace: 'b', helmExecutable: helm });
   second.object('Job', 'migrate').node.addDependency(first.object('Deployment', 'web'));
   first.patch('Deployment', 'other', () => {});
   expect(problemsOf(() => objectsOf(app))).toMatchObject([
     { place: 'first', message: expect.stringContaining('not found') },
-    { place: 'second', message: expect.stringContaining('no Chart.yaml') },
+    { place: 'second', message: expect.stringContaining('renders no object') },
   ]);
 });
 

@@ -1,4 +1,5 @@
 import type { Item } from '../../helm/unhook/model';
+import type { ChartPin } from '../../lock/chart';
 import { impliedNamespace } from '../../synth/implied-namespace';
 import type { Resource, SynthInput } from '../../synth/model';
 import type { UnhookFlags } from './unhook-flags';
@@ -7,11 +8,12 @@ export interface UnhookedRelease {
   readonly name: string;
   readonly namespace: string;
   readonly createNamespace: boolean;
+  readonly chart?: ChartPin;
 }
 
 /** A chart's objects, off their hooks, as one release for synth. */
 export function unhookedInput(items: readonly Item[], release: UnhookedRelease, flags: UnhookFlags): SynthInput {
-  const { name, namespace, createNamespace } = release;
+  const { name, namespace, createNamespace, chart } = release;
   const resources = items.map(({ object, place, revisioned }): Resource => ({
     object,
     place,
@@ -22,7 +24,7 @@ export function unhookedInput(items: readonly Item[], release: UnhookedRelease, 
     resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
   }
   return {
-    releases: [{ name, namespace, place: '--name' }],
+    releases: [{ name, namespace, chart, place: chart ? name : '--name' }],
     resources,
     unknownReferences: 'expect',
     ignoreRules: flags.ignore,

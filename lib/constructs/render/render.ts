@@ -73,6 +73,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
       reloader,
       resetWaves,
       protect: options.protect,
+      chart: construct._declared.chart,
       dependsOn,
     };
   });

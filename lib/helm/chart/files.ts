@@ -22,7 +22,8 @@ export function filesInFolder(root: string, place: string): ChartFiles {
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       const kind = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
-      if (kind?.isDirectory() && !TOOL_FOLDERS.includes(entry.name)) visit(`${prefix}${entry.name}/`, [...above, folder]);
+      if (kind?.isDirectory() && !TOOL_FOLDERS.includes(entry.name))
+        visit(`${prefix}${entry.name}/`, [...above, folder]);
       if (!kind?.isFile()) continue;
       const bytes = readInput(path, path);
       count(bytes.length);

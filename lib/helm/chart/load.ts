@@ -49,16 +49,16 @@ export function loadChart(helm: Helm, options: HelmOptions, flags: SortedFlags):
 
 function localChart(chart: string, { cwd, place }: Helm, flags: SortedFlags): LoadedChart {
   const path = resolve(cwd, chart);
-  const refuse = (message: string): HooklessError =>
-    new HooklessError({ place, message, fix: "give the path of a chart's folder or archive" });
   // Helm checks an archive's signature where it lies.
   const lend: LoadedChart['lend'] = (use) => use(chart, flags.pull);
-  if (!existsSync(path)) throw refuse(`the chart "${chart}" is not found`);
+  if (!existsSync(path)) {
+    const fix = "give the path of a chart's folder or archive";
+    throw new HooklessError({ place, message: `the chart "${chart}" is not found`, fix });
+  }
   if (!statSync(path).isDirectory()) {
     const archive = readInput(path, chart);
     return { digest: digestOfArchive(archive), files: filesInArchive(archive, chart), lend };
   }
-  if (!existsSync(join(path, 'Chart.yaml'))) throw refuse(`the folder "${chart}" has no Chart.yaml`);
   const files = filesInFolder(path, chart);
   return { digest: digestOfFiles(files), files, lend };
 }
@@ -91,4 +91,3 @@ function versionIn(files: ChartFiles, place: string): string {
   const [document] = readYaml(files.get('Chart.yaml') ?? '', `${place}: Chart.yaml`, 'helm');
   return String(field(document?.value, 'version') ?? '');
 }
-

@@ -23,7 +23,9 @@ export function chartValues(
   helm: Helm,
 ): Values {
   const files = { cwd: helm.cwd, stdin, atAddress: (address: string) => valuesAt(address, helm) };
-  return loadValues(sources, files, (documents) => (documents.some(isObject) ? releases.extract(documents) : documents));
+  return loadValues(sources, files, (documents) =>
+    documents.some(isObject) ? releases.extract(documents) : documents,
+  );
 }
 
 /** The same for a construct: its files, then its values, then what its flags set. */
