@@ -34,6 +34,8 @@ export const HOOKLESS = {
   notSecret: 'hookless.dev/not-secret',
   /** `true`: a custom resource without a namespace, whose CRD is not at hand to say so. */
   clusterScoped: 'hookless.dev/cluster-scoped',
+  /** JSON: what the cluster is to generate for this object. Synth takes it off. See `recipe.ts`. */
+  recipe: 'hookless.dev/recipe',
   /** Written by synth on a Job or a config revision: its name without the hash. */
   logicalName: 'hookless.dev/name',
 } as const;
