@@ -41,6 +41,7 @@ const project = new typescript.TypeScriptProject({
     '@kubernetes-models/external-secrets@^0.5.2',
     '@kubernetes-models/flux-cd@^2.3.4',
     '@kubernetes-models/prometheus-operator@^4.4.4',
+    'bcryptjs@^3',
     'commander@^14.0.3',
     'diff@^8',
     'fastest-levenshtein@^1.0.16',
@@ -56,6 +57,9 @@ const project = new typescript.TypeScriptProject({
   devDeps: [
     '@eslint/js@^9',
     '@microsoft/api-extractor@^7',
+    // These two are bundled into the generator's program.
+    '@peculiar/asn1-schema@^3',
+    '@peculiar/asn1-x509@^3',
     '@swc/core@^1',
     '@swc/jest@^0.2.39',
     '@types/jest@^30',

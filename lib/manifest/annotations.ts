@@ -36,6 +36,10 @@ export const HOOKLESS = {
   clusterScoped: 'hookless.dev/cluster-scoped',
   /** JSON: what the cluster is to generate for this object. Synth takes it off. See `recipe.ts`. */
   recipe: 'hookless.dev/recipe',
+  /** Written by synth on the generator's Job. JSON: the Secrets that it makes. */
+  generates: 'hookless.dev/generates',
+  /** Written by synth on the generator's Jobs and CronJob. JSON: the user's Secrets that it reads. */
+  generatesFrom: 'hookless.dev/generates-from',
   /** Written by synth on a Job or a config revision: its name without the hash. */
   logicalName: 'hookless.dev/name',
 } as const;

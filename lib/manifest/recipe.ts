@@ -121,8 +121,8 @@ export interface IndentedPart {
 export interface Bundle {
   /** Such as `['webhooks', 0, 'clientConfig', 'caBundle']`, or `['data', 'ca.crt']` in a ConfigMap. */
   readonly path: FieldPath;
-  /** The name of a certificate. */
-  readonly value: string;
+  /** The name of a certificate, or a key of the user's Secret that holds PEM. That one must state its namespace. */
+  readonly value: string | SecretPart;
 }
 
 const DIGITS = '0123456789';
