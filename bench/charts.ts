@@ -1,9 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { CHARTS } from '../lib/charts';
 import { isOwnSecretRef } from '../lib/constructs/secret-ref';
 import { loadValues } from '../lib/helm/values/load-values';
-import { type Measurement, sideBySide, type Work } from './measure';
+import { type Measurement, SCRATCH, sideBySide, type Work } from './measure';
 import { HOOKLESS, Project } from './project';
 import type { Row } from './report';
 
@@ -35,6 +35,27 @@ export function* template(runs: number, helm?: Helm): Generator<Row> {
     result: `${factor.toFixed(1)} times the time`,
     target: ['2 times', factor <= 2],
   };
+}
+
+/** Someone else's chart, with its default values and no render in the cache. */
+export function* anyChart(runs: number, program: string, charts: readonly string[]): Generator<Row> {
+  for (const chart of charts) {
+    const args = ['template', 'demo', chart, '-n', 'demo', '--include-crds'];
+    const cache = join(SCRATCH, 'cache');
+    const ourWork = {
+      command: ['env', `XDG_CACHE_HOME=${cache}`, ...HOOKLESS, ...args, '--helm', program],
+      before: () => rmSync(join(cache, 'cdk8s-hookless', 'renders'), { recursive: true, force: true }),
+    };
+    const [ours, theirs] = sideBySide([ourWork, { command: [program, ...args] }], runs * 7);
+    const factor = ours.seconds / theirs.seconds;
+    yield {
+      work: `\`hookless template\`, ${basename(chart)}`,
+      ours,
+      beside: ['`helm template`', theirs],
+      result: `${factor.toFixed(1)} times the time`,
+      target: ['4 times', factor <= 4],
+    };
+  }
 }
 
 export function* fleet(runs: number, helm?: Helm): Generator<Row> {

@@ -1,16 +1,17 @@
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
-import { fleet, type Helm, template } from './charts';
+import { anyChart, fleet, type Helm, template } from './charts';
 import { growth } from './growth';
 import { largeApp } from './large';
 import { formatRow, HEAD, type Row } from './report';
 
-const SUITES: Record<string, (runs: number, helm?: Helm) => Iterable<Row>> = {
-  template,
-  fleet,
-  large: largeApp,
-  growth,
+const SUITES: Record<string, (flags: Flags) => Iterable<Row>> = {
+  template: (flags) => template(flags.runs, helmOf(flags)),
+  public: ({ runs, helm, publicChart = [] }) => anyChart(runs, helm, publicChart),
+  fleet: (flags) => fleet(flags.runs, helmOf(flags)),
+  large: ({ runs }) => largeApp(runs),
+  growth: ({ runs }) => growth(runs),
 };
 
 interface Flags {
@@ -18,6 +19,7 @@ interface Flags {
   readonly helm: string;
   readonly litmusChart?: string;
   readonly puppetChart?: string;
+  readonly publicChart?: readonly string[];
 }
 
 function count(text: string): number {
@@ -25,17 +27,19 @@ function count(text: string): number {
   return Number(text);
 }
 
-function bench(suites: string[], { runs, helm: helmProgram, litmusChart, puppetChart }: Flags): void {
+function helmOf({ helm, litmusChart, puppetChart }: Flags): Helm | undefined {
+  if (!litmusChart || !puppetChart) return undefined;
+  return { program: helm, charts: { 'litmus-agent': resolve(litmusChart), puppetserver: resolve(puppetChart) } };
+}
+
+function bench(suites: string[], flags: Flags): void {
+  const { runs, litmusChart, puppetChart } = flags;
   if (!litmusChart !== !puppetChart) program.error('error: --litmus-chart and --puppet-chart go together');
-  const helm =
-    litmusChart && puppetChart
-      ? { program: helmProgram, charts: { 'litmus-agent': resolve(litmusChart), puppetserver: resolve(puppetChart) } }
-      : undefined;
   console.log(
     `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}, medians of ${runs} runs\n\n${HEAD}`,
   );
   for (const suite of suites.length > 0 ? suites : Object.keys(SUITES)) {
-    for (const row of SUITES[suite](runs, helm)) {
+    for (const row of SUITES[suite](flags)) {
       console.log(formatRow(row));
       if (row.target?.[1] === false) process.exitCode = 1;
     }
@@ -49,6 +53,10 @@ program
   .option('--runs <count>', 'how many runs to take the median of', count, 3)
   .option('--litmus-chart <dir>', 'the litmus-agent chart, with its dependencies, to compare with Helm')
   .option('--puppet-chart <dir>', 'the puppetserver chart, likewise')
+  .option('--public-chart <dir>', 'any other chart, likewise; repeat it for more', (dir, earlier: string[] = []) => [
+    ...earlier,
+    resolve(dir),
+  ])
   .option('--helm <program>', 'the Helm to run', 'helm')
   .action(bench)
   .parse();
