@@ -9,10 +9,9 @@ export function findScalars(root: unknown, test: (value: unknown, isKey: boolean
       if (test(value, false)) found.push([...path]);
       return;
     }
-    const isList = Array.isArray(value);
-    for (const key of Object.keys(value)) {
-      path.push(isList ? Number(key) : key);
-      if (!isList && test(key, true)) found.push([...path]);
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key);
+      if (typeof key === 'string' && test(key, true)) found.push([...path]);
       else visit((value as Record<string, unknown>)[key]);
       path.pop();
     }

@@ -1,3 +1,4 @@
+import { remembered } from '../base/remember';
 import { printableLines, unicodeEscape } from '../base/text';
 import type { Fields } from './object';
 
@@ -15,8 +16,12 @@ const FIRST_KEYS = ['apiVersion', 'kind', 'metadata'];
 /** Characters that no spelling brings unchanged through kubectl, kustomize and Flux, and halves of surrogate pairs. */
 export const UNSAFE_CHARACTER = /[\x7f-\x9f\u2028\u2029\ufffe\uffff\p{Surrogate}]/u;
 
-/** Whether a text may be written as a literal block, where nothing can be escaped. */
+/** Whether a text of several lines may be written as a literal block, where nothing can be escaped. */
 type FitsBlock = (text: string) => boolean;
+
+const fitsBlock: FitsBlock = remembered((text) => !NOT_IN_BLOCK.test(text));
+const inlineOnce = remembered(inline);
+const blocksOf = remembered((text) => remembered((indent) => block(text, indent)));
 
 /** One YAML document for a JSON object, with sorted keys. */
 export function toYaml(document: object): string {
@@ -27,10 +32,6 @@ export function toYaml(document: object): string {
 export function toPrintableYaml(document: object): string {
   // Such characters are then left only between double quotes, where an escape reads back as the character.
   return printableLines(write(document, (text) => fitsBlock(text) && printableLines(text) === text));
-}
-
-function fitsBlock(text: string): boolean {
-  return text.includes('\n') && !NOT_IN_BLOCK.test(text);
 }
 
 function write(document: object, fits: FitsBlock): string {
@@ -60,13 +61,13 @@ function mapping(
 ): string {
   let text = '';
   for (const key of keys)
-    text += `${text ? indent : firstIndent}${inline(key)}:${node(fields[key], `${indent}  `, false, fits)}`;
+    text += `${text ? indent : firstIndent}${inlineOnce(key)}:${node(fields[key], `${indent}  `, false, fits)}`;
   return text;
 }
 
 /** What follows a key's colon or an item's dash, up to and including the last newline. */
 function node(value: unknown, indent: string, afterDash: boolean, fits: FitsBlock): string {
-  if (typeof value === 'string') return ` ${fits(value) ? block(value, indent) : inline(value)}\n`;
+  if (typeof value === 'string') return ` ${value.includes('\n') && fits(value) ? blocksOf(value)(indent) : inlineOnce(value)}\n`;
   if (typeof value !== 'object' || value === null) return ` ${String(value ?? null)}\n`;
   const opening = afterDash ? ' ' : `\n${indent}`;
   if (!Array.isArray(value)) {

@@ -1,3 +1,4 @@
+import { remembered } from '../base/remember';
 import { describe, field, fieldsAt, formatPath } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
 import { UNSAFE_CHARACTER } from '../manifest/write-yaml';
@@ -6,10 +7,15 @@ import type { Finding, Rule, Subject } from './rule';
 /** YAML allows a key 1024 characters, quotes and escapes included. */
 const LONGEST_KEY = 1000;
 
+const hasUnsafeCharacter = remembered((text) => UNSAFE_CHARACTER.test(text));
+
 function isUnsafe(value: unknown): boolean {
-  return typeof value === 'string'
-    ? UNSAFE_CHARACTER.test(value)
-    : typeof value === 'number' && !Number.isFinite(value);
+  return typeof value === 'string' ? hasUnsafeCharacter(value) : typeof value === 'number' && !Number.isFinite(value);
+}
+
+function isLostKey(key: unknown, isKey: boolean): boolean {
+  if (!isKey || typeof key !== 'string') return false;
+  return key === '<<' || (key.length > 100 && JSON.stringify(key).length > LONGEST_KEY);
 }
 
 export const unsafeText: Rule = {
@@ -17,8 +23,10 @@ export const unsafeText: Rule = {
   summary: 'Text that kubectl, kustomize or Flux would change or reject, or a number that JSON cannot hold.',
   *check({ subjects }) {
     for (const subject of subjects) {
-      yield* unsafeKeys(subject);
       yield* unsafeAnnotations(subject);
+      // One walk clears nearly every object.
+      if (findScalars(subject.object, (value, isKey) => isUnsafe(value) || isLostKey(value, isKey)).length === 0) continue;
+      yield* unsafeKeys(subject);
       for (const path of findScalars(subject.object, isUnsafe)) {
         const value = field(subject.object, ...path);
         const character = UNSAFE_CHARACTER.exec(`${path.at(-1)} ${value}`)?.[0];
@@ -36,9 +44,7 @@ export const unsafeText: Rule = {
 };
 
 function* unsafeKeys<S extends Subject>(subject: S): Iterable<Finding<S>> {
-  const isLost = (key: unknown): boolean =>
-    key === '<<' || (typeof key === 'string' && key.length > 100 && JSON.stringify(key).length > LONGEST_KEY);
-  for (const path of findScalars(subject.object, (key, isKey) => isKey && isLost(key))) {
+  for (const path of findScalars(subject.object, isLostKey)) {
     const fault =
       path.at(-1) === '<<'
         ? 'the key "<<", which kustomize takes for a merge'

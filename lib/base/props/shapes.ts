@@ -209,26 +209,29 @@ function withFields<T>(fields: Fields, fix?: string): Shape<T> {
     isFields(value) ? 1 + Object.keys(fields).filter((key) => value[key] !== undefined).length : 0;
   return defineShape('a map', fit, () =>
     delegate((value) =>
-      isFields(value) ? { schema: () => schemaFor(fields, value) } : custom('a map', isFields, fix),
+      isFields(value) ? issuesOfFields(fields, value) : custom('a map', isFields, fix),
     ),
   );
 }
 
-/** Has only the fields that are given or required: building the others would slow every start. */
-function schemaFor(fields: Fields, value: Record<string, unknown>): z.ZodMiniType {
-  const schemas: Record<string, z.ZodMiniType> = {};
-  for (const [key, field] of Object.entries(fields)) {
-    const given = value[key] ?? undefined;
-    if (!('required' in field)) {
-      if (given !== undefined) schemas[key] = field.schema();
-      else if (value[key] === null) schemas[key] = delegate(() => [issueOf({ isNull: true })]);
-    } else if (given === undefined || given === '') {
-      schemas[key] = delegate(() => [issueOf({ fault: { message: 'is missing', fix: field.fix } })]);
-    } else {
-      schemas[key] = field.required.schema();
+/** It meets only the fields that are given: building the others' schemas would slow every start. */
+function issuesOfFields(fields: Fields, value: Record<string, unknown>): z.core.$ZodRawIssue[] {
+  const issues: z.core.$ZodRawIssue[] = [];
+  for (const key of Object.keys(fields)) {
+    const field = fields[key];
+    const given = value[key];
+    const isAbsent = given === undefined || given === null;
+    if ('required' in field && (isAbsent || given === '')) {
+      issues.push(issueOf({ fault: { message: 'is missing', fix: field.fix } }, [key]));
+    } else if (given === null) {
+      issues.push(issueOf({ isNull: true }, [key]));
+    } else if (!isAbsent) {
+      for (const issue of issuesOf('required' in field ? field.required : field, given)) {
+        issues.push({ ...issue, path: [key, ...issue.path] } as z.core.$ZodRawIssue);
+      }
     }
   }
-  return z.object(schemas);
+  return issues;
 }
 
 /** Unlike zod's own checks, this one sees the user's value rather than a copy, and runs after an error too. */

@@ -1,3 +1,4 @@
+import { remembered } from '../remember';
 import { findAssignments } from './assignments';
 import { findInCommands } from './commands';
 import { findLogins } from './logins';
@@ -13,9 +14,8 @@ const PLAIN_NAME = /^[\w./-]{0,19}$/;
 const ENV_FILE = /\.env(?:\.(?!example|sample|template|dist)\w+)?$|\.envrc$/;
 /** `{40,}` would keep a stack entry for each character. */
 const BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/]*/g;
-const MOST_REMEMBERED = 5000;
 
-const searched = new Map<string, readonly SecretSign[]>();
+const findInTextOnce = remembered((text) => findInText(text, false));
 
 /**
  * The secrets in a text, sure signs first and then in the order of the text. It takes linear time.
@@ -30,16 +30,6 @@ export function findSecrets(text: string, name = ''): SecretSign[] {
 
 function findInText(text: string, isEnvFile: boolean): SecretSign[] {
   return [...findByForm(text), ...findInBase64(text), ...findAssignments(text, isEnvFile), ...findInCommands(text)];
-}
-
-/** A fleet has the same scripts and annotations in every cluster. */
-function findInTextOnce(text: string): readonly SecretSign[] {
-  const known = searched.get(text);
-  if (known) return known;
-  if (searched.size >= MOST_REMEMBERED) searched.clear();
-  const signs = findInText(text, false);
-  searched.set(text, signs);
-  return signs;
 }
 
 /** The same for a file that need not be text. */
