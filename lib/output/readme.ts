@@ -19,12 +19,18 @@ export function releaseReadme(release: SynthesizedRelease, flux?: FluxSettings):
   return `${MARKDOWN_HEADER}${paragraphs.join('\n\n')}\n`;
 }
 
-function orderSentence({ dependsOn, flux }: SynthesizedRelease): string {
+function orderSentence({ dependsOn, flux, waves }: SynthesizedRelease): string {
   const order = 'Each wave starts once the one before it is healthy.';
   const releases = dependsOn.map((name) => `the release ${code(name)}`);
   const kustomizations = (flux?.dependsOn ?? []).map(({ name }) => `the Kustomization ${code(name)}`);
   const awaited = [...releases, ...kustomizations];
-  return awaited.length === 0 ? order : `${order} Under Flux, the first waits for ${awaited.join(', ')}.`;
+
+  const waits = awaited.length > 0 ? [`the first waits for ${awaited.join(', ')}`] : [];
+  for (const { number, waitsFor } of waves) {
+    const others = waitsFor.map(({ release, wave }) => `wave ${wave} of ${code(release)}`);
+    if (others.length > 0) waits.push(`wave ${number} waits for ${others.join(', ')}`);
+  }
+  return waits.length === 0 ? order : `${order} Under Flux, ${waits.join('; ')}.`;
 }
 
 function decryptionKey({ waves }: SynthesizedRelease, flux: FluxSettings | undefined): Expectation[] {

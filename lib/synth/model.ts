@@ -74,11 +74,6 @@ export interface ReleaseInput {
   /** Names of releases that must be ready first, beyond those that objects imply. */
   readonly dependsOn?: readonly string[];
   readonly flux?: ReleaseFluxOptions;
-  /**
-   * Releases with the same value are numbered in one order, as if they were one: what an object needs in any of them
-   * has no higher a number than it, and a lower one if it must be ready first.
-   */
-  readonly orderGroup?: string;
   /** Number the waves afresh, without the lock's memory. */
   readonly resetWaves?: boolean;
   /** Protect every object from pruning, those that synth adds included. */
@@ -138,6 +133,9 @@ export interface WaveRef {
   readonly wave: number;
 }
 
+/** A need of objects in another release, and the wave there that completes it. */
+export interface OutsideReason extends Reason, WaveRef {}
+
 export interface Wave {
   readonly number: number;
   /** In apply order. Empty for a wave that only the lock remembers. */
@@ -149,6 +147,8 @@ export interface Wave {
    * objects. What an earlier wave or the release's `dependsOn` already waits for is left out.
    */
   readonly waitsFor: readonly WaveRef[];
+  /** It holds a chart's test hooks, which come last, or follows them. No other release may wait for it. */
+  readonly tests?: boolean;
 }
 
 /** Something outside the app that a release needs. */
@@ -169,7 +169,10 @@ export interface SynthesizedRelease {
   readonly waves: readonly Wave[];
   /** Releases that the user made it depend on. All of each must be ready before its first wave. */
   readonly dependsOn: readonly string[];
+  /** The edges among its own objects. */
   readonly reasons: readonly Reason[];
+  /** The causes of its waves' `waitsFor`. */
+  readonly outsideReasons: readonly OutsideReason[];
   /** Logical keys of objects that are earlier than their dependents require, because the lock remembers them there. */
   readonly heldByLock: readonly string[];
   readonly expects: readonly Expectation[];

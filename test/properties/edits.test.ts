@@ -27,10 +27,12 @@ function* outOfOrder(commits: Commit[]) {
   for (const commit of commits) {
     const objects = objectsOf(commit);
     const at = (name: Name) => objects.find(({ logical }) => logical === name)!;
-    const precedes = (first, then, gap: number) =>
-      first.release === then.release
-        ? first.wave + gap <= then.wave
-        : commit.synthesis.releases.find(({ name }) => name === then.release)!.dependsOn.includes(first.release);
+    const precedes = (first, then, gap: number) => {
+      if (first.release === then.release) return first.wave + gap <= then.wave;
+      const { waves } = commit.synthesis.releases.find(({ name }) => name === then.release)!;
+      const waits = waves.filter(({ number }) => number <= then.wave).flatMap(({ waitsFor }) => waitsFor);
+      return waits.some(({ release, wave }) => release === first.release && wave >= first.wave);
+    };
 
     const workloads = itemsOf(commit.source).filter(([name]) => WORKLOADS.includes(name));
     for (const [name, { mounts, after }] of workloads) {

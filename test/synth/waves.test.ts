@@ -1,6 +1,5 @@
 import * as plus from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { Release } from '../../lib';
 import { tempDir } from '../support/files';
 import { claim, configMap, crd, cronJob, deployment, job, mounts, object } from '../support/objects';
 import { fileOf, newShop, problemsOf, wavesOf } from '../support/synth';
@@ -136,28 +135,5 @@ describe('the lock', () => {
     commit(dir, ['migrate'], true);
     commit(dir, [], false);
     expect(wavesOf(commit(dir, ['migrate'], false))['Job migrate']).toBe(98);
-  });
-});
-
-describe('releases', () => {
-  test('wait for one another when an object of one needs an object of the other', () => {
-    const { app, shop } = newShop();
-    crd(new Release(app, 'operator', { namespace: 'operator' }), 'Widget');
-    object(shop, 'example.com/v1', 'Widget', 'one');
-    expect(fileOf(app, 'flux/waves/shop-wave-99.yaml').spec.dependsOn).toEqual([
-      { name: 'hookless' },
-      { name: 'operator-wave-99' },
-    ]);
-    expect(fileOf(app, 'flux/waves/operator-wave-99.yaml').spec.dependsOn).toEqual([{ name: 'hookless' }]);
-  });
-
-  test('may not form a cycle', () => {
-    const { app, shop } = newShop();
-    const blog = new Release(app, 'blog', { namespace: 'blog' });
-    job(shop, 'a').addDependency(job(blog, 'b'));
-    job(blog, 'c').addDependency(job(shop, 'd'));
-    expect(problemsOf(() => app.preview())).toMatchObject([
-      { message: expect.stringContaining('cycle between releases') },
-    ]);
   });
 });

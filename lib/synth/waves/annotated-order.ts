@@ -5,7 +5,7 @@ import { goesLast, isClaim } from '../../manifest/kinds';
 import { describe } from '../../manifest/object';
 import type { Resource } from '../model';
 import { type Edge, YIELDS } from './edge';
-import type { WaveGraph } from './graph';
+import { graphOf, type ResourcesByKey } from './settle';
 
 const WHOLE_NUMBER = /^\s*[-+]?\d+\s*$/;
 
@@ -13,11 +13,11 @@ const WHOLE_NUMBER = /^\s*[-+]?\d+\s*$/;
  * Edges that keep the order of the user's `sync-wave` annotations. As in Argo CD, an object without one counts as 0.
  * Unlike there, what an object needs moves forward with it, so this order cannot deadlock or make a cycle.
  */
-export function annotatedOrder(resources: ReadonlyMap<string, Resource>, graph: WaveGraph, report: Report): Edge[] {
+export function annotatedOrder(resources: ResourcesByKey, needs: readonly Edge[], report: Report): Edge[] {
   const annotated = readSyncWaves(resources, report);
   if (annotated.size === 0) return [];
 
-  const syncWaves = graph.latestNumbers((key) => annotated.get(key) ?? 0, 0);
+  const syncWaves = graphOf(resources.keys(), needs).latestNumbers((key) => annotated.get(key) ?? 0, 0);
   const keysBySyncWave = groupBy(syncWaves.keys(), (key) => syncWaves.get(key) ?? 0);
   const earliestFirst = [...keysBySyncWave].sort(([a], [b]) => a - b);
 
@@ -40,7 +40,7 @@ export function annotatedOrder(resources: ReadonlyMap<string, Resource>, graph: 
   return edges;
 }
 
-function readSyncWaves(resources: ReadonlyMap<string, Resource>, report: Report): Map<string, number> {
+function readSyncWaves(resources: ResourcesByKey, report: Report): Map<string, number> {
   const syncWaves = new Map<string, number>();
   for (const [key, { object, place }] of resources) {
     const text = annotation(object, ARGO.wave);

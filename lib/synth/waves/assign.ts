@@ -1,18 +1,24 @@
-import { append, groupBy } from '../../base/collections';
+import { append, groupBy, sortedUnique } from '../../base/collections';
 import type { Report } from '../../base/report';
 import type { Lock } from '../../lock/lock';
 import type { Catalog } from '../../manifest/catalog';
 import { compareText, isClaim } from '../../manifest/kinds';
 import { logicalKey } from '../../manifest/logical-name';
-import { describeKey, keyOf } from '../../manifest/object';
+import { keyOf } from '../../manifest/object';
 import { startsPods } from '../../manifest/pods';
 import { referencesOf } from '../../manifest/references';
-import type { Dependency, ReleaseInput, Resource } from '../model';
+import { hookEdges } from '../hooks/edges';
+import type { Dependency, OutsideReason, ReleaseInput, Resource } from '../model';
+import { annotatedOrder } from './annotated-order';
+import { arrangeRelease } from './arrange';
+import { adaptToReleases, type ReleaseEdges, splitByRelease } from './between';
 import { declaredEdges } from './declared-edges';
 import type { Edge } from './edge';
 import { impliedEdges } from './implied-edges';
-import { type Numbering, numberWaves } from './number';
-import { checkReleaseCycles, type ReleaseNeeds } from './release-order';
+import { checkDepth, type Numbering, numberWaves } from './number';
+import { type AppGraph, type ResourcesByKey, settle } from './settle';
+import { outsideReasons, releasesInCycles, untanglingEdges } from './untangle';
+import { explicitOrder } from './release-order';
 
 export interface WaveInput {
   readonly releases: readonly ReleaseInput[];
@@ -24,35 +30,99 @@ export interface WaveInput {
 
 export interface ReleaseOrder extends Numbering {
   readonly dependsOn: readonly string[];
+  readonly outsideReasons: readonly OutsideReason[];
   /** Keys of the PersistentVolumeClaims that no running pod of this release mounts. */
   readonly idleClaims: ReadonlySet<string>;
 }
 
-type ResourcesByKey = ReadonlyMap<string, Resource>;
-
-/** Orders the objects within each release, and the releases among themselves. */
+/**
+ * Orders the objects within each release, and the waves of different releases among themselves.
+ *
+ * needs -> sync-waves -> arrangement for other releases -> numbers -> cycles of waves
+ */
 export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<string, ReleaseOrder> {
   const { releases, dependencies, catalog, sharedRelease } = input;
   const resources = sortedByLogicalKey(input.resources);
-  const membersByRelease = groupByRelease(resources);
+  const members = membersByRelease(resources, releases);
   const claimConsumers = consumersByClaim(resources);
+  const app: AppGraph = { releases, resources, members, explicitOrder: explicitOrder(releases, members, report) };
 
-  const implied = [...membersByRelease.values()].flatMap((members) => impliedEdges([...members.values()], catalog));
+  const memberLists = [...members.values()].map((ofRelease) => [...ofRelease.values()]);
+  const implied = memberLists.flatMap((list) => [...impliedEdges(list, catalog), ...hookEdges(list)]);
   const declared = declaredEdges(dependencies, { resources, claimConsumers, sharedRelease });
-  const { edgesByRelease, releaseNeeds } = splitEdges([...implied, ...declared], resources, releases);
-  checkReleaseCycles(releases, releaseNeeds, report);
+  const needs = settle(adaptToReleases([...implied, ...declared], app, claimConsumers), app, report);
+  const ordered = needs && withSyncWaves(needs, app, report);
+  // After a cycle the objects stay unnumbered, so that the later steps can report their problems too.
+  const edges = withArrangement(ordered ?? [], app, sharedRelease, report);
+
+  const edgesByRelease = splitByRelease(edges, app);
+  const numberings = numberReleases(edges, edgesByRelease, app, lock);
+  const reasonsByRelease = outsideReasons(edgesByRelease, numberings, app);
 
   const orders = new Map<string, ReleaseOrder>();
   for (const release of releases) {
     const { name } = release;
-    const members = membersByRelease.get(name) ?? new Map<string, Resource>();
-    const numbering = numberWaves(release, members, edgesByRelease.get(name) ?? [], lock.releases.get(name), report);
-    const dependsOn = [...(releaseNeeds.get(name)?.keys() ?? [])].sort();
-    const claims = [...members].filter(([, { object }]) => isClaim(object)).map(([key]) => key);
-    const idleClaims = new Set(claims.filter((key) => !claimConsumers.has(key)));
-    orders.set(name, { ...numbering, dependsOn, idleClaims });
+    const numbering = numberings.get(name) as Numbering;
+    checkDepth(release, numbering, report);
+    const claims = [...(members.get(name) as ResourcesByKey)].filter(([, { object }]) => isClaim(object));
+    orders.set(name, {
+      ...numbering,
+      dependsOn: sortedUnique(release.dependsOn ?? []),
+      outsideReasons: reasonsByRelease.get(name) ?? [],
+      idleClaims: new Set(claims.map(([key]) => key).filter((key) => !claimConsumers.has(key))),
+    });
   }
   return orders;
+}
+
+function withSyncWaves(edges: readonly Edge[], app: AppGraph, report: Report): readonly Edge[] | undefined {
+  const added = [...splitByRelease(edges, app)].flatMap(([name, { inside }]) => {
+    const members = app.members.get(name) as ResourcesByKey;
+    return annotatedOrder(members, inside, report);
+  });
+  return added.length === 0 ? edges : settle([...edges, ...added], app, report);
+}
+
+function withArrangement(edges: readonly Edge[], app: AppGraph, sharedRelease: string, report: Report): readonly Edge[] {
+  const added = [...splitByRelease(edges, app)].flatMap(([name, own]) => arrangeRelease(name, own, app, sharedRelease));
+  if (added.length === 0) return edges;
+  // What is added gives way before anything else, so there is no cycle to report.
+  return settle([...edges, ...added], app, report) as readonly Edge[];
+}
+
+/**
+ * Numbers each release by itself. Objects that share a wave wait together, so the waves may then form a cycle where
+ * the objects form none. Only the releases on such a cycle are numbered again, with those objects apart.
+ */
+function numberReleases(
+  edges: readonly Edge[],
+  edgesByRelease: ReadonlyMap<string, ReleaseEdges>,
+  app: AppGraph,
+  lock: Lock,
+): Map<string, Numbering> {
+  const numberings = new Map<string, Numbering>();
+  const number = (release: ReleaseInput, added: readonly Edge[]): void => {
+    const { name } = release;
+    const { inside, awaited } = edgesByRelease.get(name) as ReleaseEdges;
+    const members = app.members.get(name) as ResourcesByKey;
+    numberings.set(name, numberWaves(release, members, [...inside, ...added], awaited, lock.releases.get(name)));
+  };
+  for (const release of app.releases) number(release, []);
+
+  const untangled = new Set<ReleaseInput>();
+  let untangling: ReadonlyMap<string, readonly Edge[]> | undefined;
+  for (;;) {
+    const tangled = releasesInCycles(edgesByRelease, numberings, app);
+    if (tangled.length === 0) return numberings;
+    const remaining = tangled.filter((release) => !untangled.has(release));
+    if (remaining.length === 0) throw new Error(`the waves of ${tangled[0].name} still form a cycle`);
+
+    untangling ??= untanglingEdges(edges, edgesByRelease, app);
+    for (const release of remaining) {
+      untangled.add(release);
+      number(release, untangling.get(release.name) ?? []);
+    }
+  }
 }
 
 /** Sorted, so that the order of the source does not decide which edge of a cycle gives way. */
@@ -61,9 +131,9 @@ function sortedByLogicalKey(resources: readonly Resource[]): ResourcesByKey {
   return new Map(entries.sort(([a], [b]) => compareText(a, b)));
 }
 
-function groupByRelease(resources: ResourcesByKey): Map<string, ResourcesByKey> {
+function membersByRelease(resources: ResourcesByKey, releases: readonly ReleaseInput[]): Map<string, ResourcesByKey> {
   const groups = groupBy(resources, ([, { release }]) => release);
-  return new Map([...groups].map(([release, entries]) => [release, new Map(entries)]));
+  return new Map(releases.map(({ name }) => [name, new Map(groups.get(name))]));
 }
 
 /** For each PersistentVolumeClaim, the workloads of its release that start a pod with it. */
@@ -77,32 +147,4 @@ function consumersByClaim(resources: ResourcesByKey): Map<string, string[]> {
     }
   }
   return consumers;
-}
-
-/** An edge within a release orders its waves. One between two releases makes the first depend on the second. */
-function splitEdges(
-  edges: readonly Edge[],
-  resources: ResourcesByKey,
-  releases: readonly ReleaseInput[],
-): { edgesByRelease: Map<string, Edge[]>; releaseNeeds: ReleaseNeeds } {
-  const releaseOf = (key: string): string => (resources.get(key) as Resource).release;
-  const edgesByRelease = new Map<string, Edge[]>();
-  const releaseNeeds = new Map<string, Map<string, string>>();
-  for (const { name, dependsOn = [] } of releases) {
-    releaseNeeds.set(name, new Map(dependsOn.map((other) => [other, 'addDependency'])));
-  }
-
-  for (const edge of edges) {
-    const [source] = edge.from;
-    const [target] = edge.to;
-    if (releaseOf(source) === releaseOf(target)) {
-      append(edgesByRelease, releaseOf(source), edge);
-      continue;
-    }
-    const needs = releaseNeeds.get(releaseOf(source));
-    if (needs && !needs.has(releaseOf(target))) {
-      needs.set(releaseOf(target), `${describeKey(source)} ${edge.why} ${describeKey(target)}`);
-    }
-  }
-  return { edgesByRelease, releaseNeeds };
 }
