@@ -71,5 +71,6 @@ test('a variable from the same Secret still ties the releases together', () => {
   const { app, shop } = newShop();
   const { name } = new ExternalSecret(new Release(app, 'keys', { namespace: 'shop' }), 'storage', fromVault);
   addWeb(shop, azureFile(name), { envFrom: [{ secretRef: { name } }] });
-  expect(app.preview().synthesis.releases.find((release) => release.name === 'shop')?.dependsOn).toContain('keys');
+  const { waves } = app.preview().synthesis.releases.find((release) => release.name === 'shop')!;
+  expect(waves.at(-1)!.waitsFor).toContainEqual({ release: 'keys', wave: 99 });
 });
