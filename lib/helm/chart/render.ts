@@ -1,6 +1,7 @@
 import { HooklessError } from '../../base/problems';
 import type { Fields } from '../../manifest/object';
 import { readRendered } from '../../manifest/read/rendered';
+import type { KnownDocuments } from '../../manifest/read/yaml';
 import { type Helm, type HelmCall, runHelm, startHelm } from '../run-helm';
 import type { Source } from '../unhook/model';
 import type { Values } from '../values/values';
@@ -21,9 +22,10 @@ export function renderAll(template: Template, valueSets: readonly Fields[]): Sou
   const { helm } = template;
   const [own, ...others] = valueSets.map((values) => callFor(template, values));
   const waits = others.map((call) => startHelm(helm, call));
+  const known: KnownDocuments = new Map();
   // This thread reads the first while the others finish.
-  const first = objectsIn(runHelm(helm, own), helm);
-  return [first, ...waits.map((wait) => objectsIn(wait(), helm))];
+  const first = objectsIn(runHelm(helm, own), helm, known);
+  return [first, ...waits.map((wait) => objectsIn(wait(), helm, known))];
 }
 
 function callFor({ flags, name, chart, given }: Template, values: Fields): HelmCall {
@@ -34,8 +36,8 @@ function callFor({ flags, name, chart, given }: Template, values: Fields): HelmC
   };
 }
 
-function objectsIn(text: Buffer, { place }: Helm): Source[] {
-  const sources = readRendered(text, `${place} (helm template)`).map(({ object }) => ({ object, place }));
+function objectsIn(text: Buffer, { place }: Helm, known: KnownDocuments): Source[] {
+  const sources = readRendered(text, `${place} (helm template)`, known).map(({ object }) => ({ object, place }));
   if (sources.length > 0) return sources;
   throw new HooklessError({ place, message: 'the chart renders no object', fix: 'switch something on in its values' });
 }

@@ -1,6 +1,6 @@
 import { field, isFields, stringAt } from '../object';
 import { manifestsOf, type ReadManifest } from './manifests';
-import { readYaml, type YamlDocument } from './yaml';
+import { type KnownDocuments, readYaml, type YamlDocument } from './yaml';
 
 /** Helm prints these lines to stdout, ahead of the manifests, when it pulls a chart from an OCI registry. */
 function isPullReport({ value }: YamlDocument): boolean {
@@ -18,8 +18,8 @@ export function isKustomizeConfig({ value }: YamlDocument): boolean {
 }
 
 /** The objects in what Helm, kustomize or kubectl printed. */
-export function readRendered(source: string | Buffer, file: string): ReadManifest[] {
+export function readRendered(source: string | Buffer, file: string, known?: KnownDocuments): ReadManifest[] {
   return manifestsOf(
-    readYaml(source, file).filter((document) => !isPullReport(document) && !isKustomizeConfig(document)),
+    readYaml(source, file, 'kubectl', known).filter((document) => !isPullReport(document) && !isKustomizeConfig(document)),
   );
 }

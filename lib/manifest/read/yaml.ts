@@ -17,11 +17,19 @@ export interface YamlDocument {
   lineOf(path: FieldPath): number;
 }
 
+/** Documents by their text, for inputs that are mostly alike. One that is found again keeps its first lines. */
+export type KnownDocuments = Map<string, YamlDocument[]>;
+
 /**
  * Reads YAML or JSON as kubectl or Helm does, leaving out empty documents.
  * Throws a HooklessError with the file and line; it never quotes the input, which may be secret.
  */
-export function readYaml(source: string | Buffer, file: string, dialect: Dialect = 'kubectl'): YamlDocument[] {
+export function readYaml(
+  source: string | Buffer,
+  file: string,
+  dialect: Dialect = 'kubectl',
+  known?: KnownDocuments,
+): YamlDocument[] {
   // YAML allows a byte order mark before each document, and files joined with `cat` have them.
   const text = decodeText(source, file).replace(/(?<=^|\n)\uFEFF/g, '');
   const expansion: Expansion = { values: 0, characters: 0 };
@@ -32,8 +40,14 @@ export function readYaml(source: string | Buffer, file: string, dialect: Dialect
     return [documentOf(value, chunk, file, syntax.lineAt(syntax.root.range[0]))];
   };
 
+  const fromYamlOnce = (chunk: Chunk): YamlDocument[] => {
+    const documents = known?.get(chunk.text) ?? fromYaml(chunk);
+    known?.set(chunk.text, documents);
+    return documents;
+  };
+
   const json = parseJson(text, file);
-  if (!json) return readEach(splitYaml(text, file), fromYaml);
+  if (!json) return readEach(splitYaml(text, file), fromYamlOnce);
   // JSON.parse rounds large numbers in silence; the YAML path knows which of them matter.
   return json.flatMap(({ chunk, value }) =>
     LARGE_NUMBER.test(chunk.text) ? fromYaml(chunk) : [documentOf(value, chunk, file, chunk.firstLine)],
