@@ -15,6 +15,8 @@ export interface Template {
   readonly chart: string;
   /** What the user gave. */
   readonly given: Values;
+  /** Called when a render has ended, and a core is free. */
+  readonly afterRender?: () => void;
 }
 
 /** Renders a chart with each set of values, side by side. Values reach Helm on stdin, and so never touch the disk. */
@@ -22,9 +24,11 @@ export function renderAll(template: Template, valueSets: readonly Fields[]): Sou
   const { helm } = template;
   const [own, ...others] = valueSets.map((values) => callFor(template, values));
   const waits = others.map((call) => startHelm(helm, call));
-  const known: KnownDocuments = new Map();
+  const text = runHelm(helm, own);
+  template.afterRender?.();
   // This thread reads the first while the others finish.
-  const first = objectsIn(runHelm(helm, own), helm, known);
+  const known: KnownDocuments = new Map();
+  const first = objectsIn(text, helm, known);
   return [first, ...waits.map((wait) => objectsIn(wait(), helm, known))];
 }
 

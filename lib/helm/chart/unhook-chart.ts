@@ -2,7 +2,7 @@ import { HooklessError, type Problem } from '../../base/problems';
 import type { ChartPin } from '../../lock/chart';
 import { fieldsAt, isKind } from '../../manifest/object';
 import { rendersOf } from '../renders';
-import { type Helm, type HelmCall, runHelm, startHelm } from '../run-helm';
+import type { Helm } from '../run-helm';
 import { UNSTABLE_RENDER } from '../unhook/differences';
 import type { Item, Spelling, UnhookOptions } from '../unhook/model';
 import { unhook } from '../unhook/unhook';
@@ -10,6 +10,7 @@ import type { Values } from '../values/values';
 import { CacheEntry } from './cache';
 import { withSubchartsOpen } from './files';
 import type { SortedFlags } from './flags';
+import { HelmVersion } from './helm-version';
 import { loadChart, type LoadedChart } from './load';
 import type { HelmOptions } from './options';
 import { renderAll } from './render';
@@ -38,10 +39,6 @@ type Unhooked = ReturnType<typeof unhook>;
 
 /** An archive, a digest, or an `oci://` address with a version for its tag. */
 const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
-
-const VERSION: HelmCall = { args: ['version', '--short'], fix: 'check that Helm runs' };
-/** By executable and folder, since a version manager may choose by the folder. */
-const helmVersions = new Map<string, string>();
 
 /** Loads a chart, renders it unless the result is cached, and takes it off its hooks. */
 export function unhookChart(request: ChartRequest): Unhooked & { readonly pin?: ChartPin } {
@@ -74,28 +71,18 @@ function throughCache(request: ChartRequest, chart: LoadedChart): Unhooked {
   const inputs = [chart.digest, command, options, helm.place, spelling.options];
   const entry = new CacheEntry<{ helmVersion: string; result: Unhooked }>(inputs, helm.env);
   const stored = entry.read();
-  const helmVersion = versionOf(helm, stored === undefined);
-  if (stored && stored.helmVersion === helmVersion()) return stored.result;
-  const result = renderAndUnhook(request, chart);
-  if (!result.items.some(isSecretWithValues)) entry.write({ helmVersion: helmVersion(), result });
+  const version = new HelmVersion(helm);
+  if (stored && stored.helmVersion === version.read()) return stored.result;
+  const result = renderAndUnhook(request, chart, () => version.askAhead());
+  if (!result.items.some(isSecretWithValues)) entry.write({ helmVersion: version.read(), result });
   return result;
 }
 
-/** Helm's version decides what a chart takes the cluster for. With `aside`, Helm is asked while the renders run. */
-function versionOf(helm: Helm, aside: boolean): () => string {
-  const key = JSON.stringify([helm.executable, helm.cwd]);
-  const ask = aside && !helmVersions.has(key) ? startHelm(helm, VERSION) : (): Buffer => runHelm(helm, VERSION);
-  return () => {
-    const version = helmVersions.get(key) ?? ask().toString();
-    helmVersions.set(key, version);
-    return version;
-  };
-}
-
-function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
+function renderAndUnhook(request: ChartRequest, chart: LoadedChart, afterRender?: () => void): Unhooked {
   const { helm, name, namespace, values, options, spelling } = request;
   const renders = chart.lend((path, ownFlags) => {
-    const template = { helm, name, chart: path, flags: [...renderFlags(request), ...ownFlags], given: values };
+    const flags = [...renderFlags(request), ...ownFlags];
+    const template = { helm, name, chart: path, flags, given: values, afterRender };
     return rendersOf(
       {
         namespace,
