@@ -31,7 +31,7 @@ export { RevisionedSecret, type RevisionedSecretProps } from './constructs/revis
 export { SecretRef } from './constructs/secret-ref';
 export { synthForTest, type SynthesizedApp, type SynthForTestOptions } from './constructs/synth-for-test';
 export type { KubeObject } from './manifest/object';
-export type { FluxKustomization } from './output/flux';
+export type { FluxKustomization } from './output/flux/model';
 export type { ArgoCdOptions, FluxOptions, FluxPostBuild, FluxSourceRef, FluxVariableSource } from './output/props';
 export { HooklessError, type Problem } from './base/problems';
 export type { KustomizationRef, ReleaseFluxOptions } from './synth/model';

@@ -21,7 +21,7 @@ import type {
   IService,
   IServiceAccount,
 } from 'kubernetes-models/v1';
-import type { FluxKustomization } from '../output/flux';
+import type { FluxKustomization } from '../output/flux/model';
 import type { ExternalSecretObject } from './external-secret';
 
 /**

@@ -64,6 +64,8 @@ export const RELEASE_FIELDS: FieldShapes<ReleaseProps> = {
       }),
     ),
     timeout: duration,
+    interval: duration,
+    suspend: is.flag,
   }),
   reloader: is.flag,
   resetWaves: is.flag,

@@ -44,11 +44,12 @@ export function lockToFiles(lock: Lock): Map<string, string> {
   return files;
 }
 
-function mainText({ cluster, fluxNamespace, verbatimFiles }: Lock): string {
+function mainText({ cluster, fluxNamespace, wiringPrefix, verbatimFiles }: Lock): string {
   return indentedJson({
     format: LOCK_FORMAT,
     cluster,
     fluxNamespace,
+    wiringPrefix,
     verbatimFiles: verbatimFiles.length > 0 ? verbatimFiles : undefined,
   });
 }

@@ -5,6 +5,8 @@ export interface Lock {
   readonly cluster?: string;
   /** Where the Flux wiring lives. Absent when there is none. */
   readonly fluxNamespace?: string;
+  /** Goes before the names of the Kustomizations and Applications. Absent when they have none. */
+  readonly wiringPrefix?: string;
   readonly releases: ReadonlyMap<string, ReleaseLock>;
   /** The objects of plain charts, by key, and whether each is protected from pruning. */
   readonly plainObjects: ReadonlyMap<string, boolean>;

@@ -72,6 +72,7 @@ export function parseLock(files: ReadonlyMap<string, string>, folder: string, sk
   return {
     cluster: main?.cluster,
     fluxNamespace: main?.fluxNamespace,
+    wiringPrefix: main?.wiringPrefix,
     verbatimFiles: main?.verbatimFiles ?? [],
     plainObjects,
     releases,

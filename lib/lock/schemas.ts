@@ -14,6 +14,7 @@ export const mainFileSchema = z.strictObject({
   format: z.literal([1, LOCK_FORMAT]),
   cluster: z.optional(z.string()),
   fluxNamespace: z.optional(z.string()),
+  wiringPrefix: z.optional(z.string().check(z.regex(DNS_LABEL.pattern))),
   verbatimFiles: z.optional(z.array(outputPath)),
 });
 export const plainFileSchema = z.strictObject({ objects: z.record(objectKey, z.strictObject({ protected: flag })) });

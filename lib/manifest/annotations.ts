@@ -51,6 +51,12 @@ export const REVISION_LABEL = {
   current: 'hookless.dev/current',
 } as const;
 
+/** Labels that synth puts on Flux Kustomizations. */
+export const WIRING_LABEL = {
+  release: 'hookless.dev/release',
+  cluster: 'hookless.dev/cluster',
+} as const;
+
 export const FLUX = {
   prune: 'kustomize.toolkit.fluxcd.io/prune',
   reconcile: 'kustomize.toolkit.fluxcd.io/reconcile',

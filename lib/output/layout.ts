@@ -13,6 +13,8 @@ export const ARGO_CD_FOLDER = 'argocd';
 /** The Flux Kustomization that applies those in `WAVES_FOLDER`. */
 export const ENTRY_FILE = `${FLUX_FOLDER}/entry.yaml`;
 export const WAVES_FOLDER = `${FLUX_FOLDER}/waves`;
+/** Holds no objects. The Kustomizations of an orphaned release apply it. */
+export const ORPHANED_FOLDER = `${FLUX_FOLDER}/orphaned`;
 /** Beside the root kustomization and plain charts, we write nowhere else. */
 export const OWN_FOLDERS = [FLUX_FOLDER, ARGO_CD_FOLDER, RELEASES_FOLDER];
 
@@ -47,7 +49,7 @@ export function waveFolder(release: string, wave: number): string {
   return `${releaseFolder(release)}/${waveName(wave)}`;
 }
 
-/** The name of the Flux Kustomization that applies a wave. */
+/** The name of the Flux Kustomization that applies a wave, before the output's prefix. */
 export function waveKustomizationName(release: string, wave: number): string {
   return `${release}-${waveName(wave)}`;
 }
@@ -104,6 +106,7 @@ export function isFixedFile(path: string): boolean {
   if (path === ENTRY_FILE || (release !== undefined && path === releaseReadmeFile(release))) return true;
   if (posix.basename(path) !== KUSTOMIZATION) return false;
   const folder = posix.dirname(path);
+  if (folder === ORPHANED_FOLDER) return true;
   if (release !== undefined && folder === releaseFolder(release)) return true;
   const isOfSopsFolder = waveOfPath(folder) !== undefined && holdsObjects(posix.dirname(folder));
   return holdsObjects(folder) || isOfSopsFolder;

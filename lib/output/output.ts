@@ -7,7 +7,7 @@ import { Patcher } from '../synth/patches';
 import { RECORD_CRD, RECORD_KIND } from '../synth/revisions/records';
 import { type Synthesis, synthesize } from '../synth/synthesize';
 import { applications } from './argo-cd';
-import { entryKustomization, waveKustomizations } from './flux';
+import { fluxWiring } from './flux/wiring';
 import {
   ARGO_CD_FOLDER,
   ENTRY_FILE,
@@ -17,6 +17,7 @@ import {
   isSopsFile,
   KUSTOMIZATION,
   kustomizationFile,
+  ORPHANED_FOLDER,
   releaseFolder,
   releaseReadmeFile,
   waveFolder,
@@ -27,6 +28,7 @@ import {
 import { releaseReadme } from './readme';
 import { checkAddedObjects, checkLockedRevisions } from './secrets';
 import type { FluxSettings, Settings } from './settings';
+import { checkPrefix } from './wiring-names';
 
 /** A file of a plain chart, which passes through unchanged. */
 export interface PlainFile {
@@ -53,6 +55,7 @@ interface Wiring {
   readonly entry?: KubeObject;
   readonly waves: readonly KubeObject[];
   readonly applications: readonly KubeObject[];
+  readonly warnings: readonly Problem[];
 }
 
 type File = [path: string, text: string];
@@ -63,10 +66,12 @@ export function buildOutput(input: OutputInput, settings: Settings, lock: Lock):
   const { flux, argoCd } = settings;
   const unpatched = synthesizeFor(settings, input, lock);
   const synthesis = input.revisionRecords ? withPatchedRecords(unpatched, patcher) : unpatched;
-  const wiring = wiringOf(synthesis, settings, patcher);
-  throwIfAny(patcher.unmatched());
+  const ofReleases = synthesis.releases.flatMap((release) => releaseFiles(release, flux));
+  const wiring = wiringOf(synthesis, ofReleases, settings, patcher);
+  const names = checkPrefix(objectsOf(wiring), lock, synthesis.lock);
+  throwIfAny([...patcher.unmatched(), ...names.errors]);
 
-  const warnings = [...synthesis.warnings];
+  const warnings = [...synthesis.warnings, ...wiring.warnings, ...names.warnings];
   if (!input.ignoreRules?.includes(secretText.id)) {
     const added = checkAddedObjects(addedObjects(synthesis, wiring));
     throwIfAny(added.errors);
@@ -75,7 +80,6 @@ export function buildOutput(input: OutputInput, settings: Settings, lock: Lock):
   const isFluxOnly = flux && !argoCd;
   if (!isFluxOnly) warnings.push(...sopsWarnings(synthesis));
 
-  const ofReleases = synthesis.releases.flatMap((release) => releaseFiles(release, flux));
   const files = new Map([...ofReleases, ...wiringFiles(wiring, synthesis, settings)]);
   for (const { path, text } of plainFiles) files.set(path, text);
   files.set(KUSTOMIZATION, rootKustomization(plainFiles, synthesis, settings));
@@ -85,7 +89,7 @@ export function buildOutput(input: OutputInput, settings: Settings, lock: Lock):
   return { synthesis: { ...synthesis, warnings, lock: { ...synthesis.lock, verbatimFiles } }, files };
 }
 
-function synthesizeFor({ cluster, flux }: Settings, input: OutputInput, lock: Lock): Synthesis {
+function synthesizeFor({ cluster, wiringPrefix, flux }: Settings, input: OutputInput, lock: Lock): Synthesis {
   const { plainFiles = [] } = input;
   const errors = [...(input.report?.errors ?? []), ...plainFiles.flatMap(clashWithOurs)];
   return synthesize(
@@ -95,23 +99,37 @@ function synthesizeFor({ cluster, flux }: Settings, input: OutputInput, lock: Lo
       sharedRelease: flux && `${flux.name}-shared`,
       report: { errors, warnings: input.report?.warnings ?? [] },
     },
-    { ...lock, cluster, verbatimFiles: plainFiles.map(({ path }) => path) },
+    {
+      ...lock,
+      cluster,
+      wiringPrefix: (wiringPrefix ?? lock.wiringPrefix) || undefined,
+      verbatimFiles: plainFiles.map(({ path }) => path),
+    },
   );
 }
 
-function wiringOf(synthesis: Synthesis, { cluster, flux, argoCd }: Settings, patcher: Patcher): Wiring {
+function wiringOf(
+  synthesis: Synthesis,
+  files: readonly File[],
+  { cluster, flux, argoCd }: Settings,
+  patcher: Patcher,
+): Wiring {
   const patched = (object: object): KubeObject => patcher.apply(object as KubeObject);
-  return {
-    entry: flux && patched(entryKustomization(flux)),
-    waves: flux ? waveKustomizations(synthesis, flux).map(patched) : [],
-    applications: argoCd ? applications(synthesis, argoCd, cluster).map(patched) : [],
-  };
+  const ofFlux = flux ? fluxWiring(synthesis, flux, files, patched) : { waves: [], warnings: [] };
+  return { ...ofFlux, applications: argoCd ? applications(synthesis, argoCd, cluster).map(patched) : [] };
+}
+
+function objectsOf(wiring: Wiring): KubeObject[] {
+  const entry = wiring.entry ? [wiring.entry] : [];
+  return [...entry, ...wiring.waves, ...wiring.applications];
 }
 
 function wiringFiles(wiring: Wiring, { removed }: Synthesis, { argoCd }: Settings): File[] {
   const nameOf = ({ metadata }: KubeObject): string => metadata.name;
   const files: File[] = [];
   if (wiring.entry) files.push([ENTRY_FILE, yamlFile(wiring.entry)], ...folderOf(WAVES_FOLDER, wiring.waves, nameOf));
+  const hasOrphans = removed.some(({ removal }) => removal === 'orphan');
+  if (wiring.entry && hasOrphans) files.push([`${ORPHANED_FOLDER}/${KUSTOMIZATION}`, kustomizationFile([])]);
   if (!argoCd) return files;
   files.push(...folderOf(ARGO_CD_FOLDER, wiring.applications, nameOf));
   // Argo CD prunes what an Application no longer lists, and does nothing when its path is gone.
@@ -132,8 +150,7 @@ function addedObjects(synthesis: Synthesis, wiring: Wiring): KubeObject[] {
   const records = resourcesOf(synthesis)
     .map(({ object }) => object)
     .filter(isRecordOrItsCrd);
-  const entry = wiring.entry ? [wiring.entry] : [];
-  return [...entry, ...wiring.waves, ...wiring.applications, ...records];
+  return [...objectsOf(wiring), ...records];
 }
 
 function resourcesOf({ releases }: Synthesis): Placed[] {

@@ -5,7 +5,8 @@ import { withoutLogins } from '../base/secrets';
 import { LOCK_FOLDERS } from '../lock/format';
 import { durationFault } from '../manifest/duration';
 import { named } from '../manifest/name-shape';
-import { DNS_LABEL, DNS_SUBDOMAIN, type NameFormat } from '../manifest/names';
+import { DNS_LABEL, DNS_SUBDOMAIN, nameFault, type NameFormat } from '../manifest/names';
+import { fluxVersionFault } from './flux/version';
 import { OWN_FOLDERS } from './layout';
 
 /** Where Flux finds the repository. */
@@ -53,6 +54,11 @@ export interface FluxPostBuild {
 
 export interface FluxOptions {
   /**
+   * The cluster's Flux, such as '2.7'. From 2.7, a change waits only for the earlier waves that changed.
+   * @default - wiring that works from 2.5, in which every commit goes through every wave
+   */
+  readonly version?: string;
+  /**
    * The path of `outdir` from the repository's root. A cluster's name is added to it.
    * @default - its path from the folder that synth runs in, such as './dist'
    */
@@ -68,7 +74,7 @@ export interface FluxOptions {
    */
   readonly namespace?: string;
   /**
-   * The entry Kustomization's name. Two apps on one cluster need different ones.
+   * The entry Kustomization's name. Two apps on one cluster need different ones, or a `wiringPrefix`.
    * @default 'hookless'
    */
   readonly name?: string;
@@ -92,6 +98,12 @@ export interface FluxOptions {
    * @default '5m'
    */
   readonly timeout?: string;
+  /**
+   * Check the health of waves that no other wave waits for. With `false` they are Ready once applied, so a stuck one
+   * holds none of Flux's workers and raises no alert, and a Kustomization of your own cannot wait for its health.
+   * @default true
+   */
+  readonly waitForLastWaves?: boolean;
   /**
    * The Secret, in the namespace of the Kustomizations, with the keys for waves that hold a SOPS file.
    * Give `{}` if the controller reaches a KMS under its own identity.
@@ -154,6 +166,12 @@ export interface OutputProps {
    */
   readonly cluster?: string;
   /**
+   * Goes before the name of every Kustomization and Application, to tell them from those of another output on the same
+   * cluster. `''` is none. To change it once deployed, hand the objects over first.
+   * @default - the one in the lock, or none
+   */
+  readonly wiringPrefix?: string;
+  /**
    * The Flux wiring; `false` turns it off.
    * @default - on, with the defaults of `flux bootstrap`
    */
@@ -203,7 +221,12 @@ const clusterName = is.where(named(CLUSTER_NAME), (name) => {
   return { message: `"${name}" is the name of one of our own folders`, fix: 'choose another' };
 });
 
+const fluxVersion = is.where(is.text, fluxVersionFault);
+
+const wiringPrefix = is.where(is.text, (prefix) => (prefix === '' ? undefined : nameFault(prefix, DNS_LABEL)));
+
 const fluxOptions = is.object<FluxOptions>({
+  version: fluxVersion,
   path: repositoryPath,
   sourceRef: is.object<FluxSourceRef>({
     kind: is.oneOf(['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact']),
@@ -216,6 +239,7 @@ const fluxOptions = is.object<FluxOptions>({
   interval: duration,
   retryInterval: duration,
   timeout: duration,
+  waitForLastWaves: is.flag,
   decryption: is.object<NonNullable<FluxOptions['decryption']>>({ secretName: named(DNS_SUBDOMAIN) }),
   postBuild: is.object<FluxPostBuild>({
     substitute: is.mapOf(is.text, named(VARIABLE_NAME)),
@@ -246,6 +270,7 @@ export const OUTPUT_FIELDS: FieldShapes<OutputProps> = {
   outdir: is.text,
   lockDir: is.text,
   cluster: clusterName,
+  wiringPrefix,
   flux: is.either(fluxOptions, is.flag),
   argoCd: argoCdOptions,
 };

@@ -1,6 +1,7 @@
 import type { ArgoCdOptions, FluxOptions, FluxSourceRef } from './props';
 
-export interface FluxSettings extends Required<Omit<FluxOptions, 'serviceAccountName' | 'sourceRef'>> {
+export interface FluxSettings extends Required<Omit<FluxOptions, 'version' | 'serviceAccountName' | 'sourceRef'>> {
+  readonly version?: string;
   readonly sourceRef: FluxSourceRef & Required<Pick<FluxSourceRef, 'kind'>>;
   readonly serviceAccountName?: string;
 }
@@ -10,6 +11,8 @@ export interface Settings {
   readonly outdir: string;
   readonly lockDir: string;
   readonly cluster?: string;
+  /** Absent if the lock's is to stay. */
+  readonly wiringPrefix?: string;
   readonly flux?: FluxSettings;
   readonly argoCd?: Required<ArgoCdOptions>;
 }

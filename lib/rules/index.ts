@@ -21,6 +21,7 @@ import type { Rule } from './rule';
 import { secretText } from './secret-text';
 import { secretValues } from './secret-values';
 import { unsafeText } from './unsafe-text';
+import { wiringClash } from './wiring-clash';
 
 /** The rules that guard synth. They see objects under the names that the user wrote. */
 export const SYNTH_RULES: readonly Rule[] = [
@@ -50,5 +51,6 @@ export const ALL_RULES: readonly Rule[] = [
   jobUpdate,
   jobRerun,
   fluxSubstitution,
+  wiringClash,
   ...SYNTH_RULES,
 ];

@@ -65,6 +65,16 @@ export interface ReleaseFluxOptions {
    * @default - the app's timeout
    */
   readonly timeout?: string;
+  /**
+   * How often Flux corrects drift in this release.
+   * @default - the app's interval
+   */
+  readonly interval?: string;
+  /**
+   * Flux applies and prunes nothing of this release. Whatever waits for it waits until it is resumed.
+   * @default false
+   */
+  readonly suspend?: boolean;
 }
 
 export interface ReleaseInput {

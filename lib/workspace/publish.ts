@@ -8,6 +8,7 @@ import { displayPath, realPath } from './files';
 import type { Handoff } from './handoff';
 import { exclusively } from './mutex';
 import { lockDigest, readLock } from './read-lock';
+import { checkWiringClashes } from './wiring-clashes';
 import { applyChanges, type Change } from './write';
 
 /** The lock that each output folder was written with in this process. */
@@ -21,15 +22,18 @@ export function publish(
   input: OutputInput,
   settings: Settings,
   review?: (warnings: readonly Problem[]) => void,
+  cwd = process.cwd(),
 ): Output & { readonly changes: readonly Change[] } {
   const { outdir, lockDir, cluster } = settings;
   return exclusively([outdir, lockDir], () => {
     refuseSecondLock(settings);
     const lock = readLock(lockDir, cluster);
     const output = buildOutput(input, settings, lock);
-    const comparison = changesFor(draftOf(output, settings, lock));
-    throwIfAny(comparison.errors);
-    const warnings = [...output.synthesis.warnings, ...comparison.warnings];
+    const draft = draftOf(output, settings, lock);
+    const comparison = changesFor(draft);
+    const clashes = checkWiringClashes([draft], [draft], cwd);
+    throwIfAny([...comparison.errors, ...clashes.errors]);
+    const warnings = [...output.synthesis.warnings, ...comparison.warnings, ...clashes.warnings];
     review?.(warnings);
     applyChanges(comparison.changes);
     lockOfOutdir.set(realPath(outdir), realPath(lockDir));

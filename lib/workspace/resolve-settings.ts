@@ -26,7 +26,14 @@ export function resolveSettings(props: OutputProps, cwd = process.cwd(), cliOutd
     const followsFlux = flux && props.argoCd.path === undefined;
     argoCd = argoCdSettings(props.argoCd, followsFlux ? flux.path : repositoryPath(props.argoCd.path));
   }
-  return { outdir: join(outdir, cluster ?? ''), lockDir: join(lockDir, cluster ?? ''), cluster, flux, argoCd };
+  return {
+    outdir: join(outdir, cluster ?? ''),
+    lockDir: join(lockDir, cluster ?? ''),
+    cluster,
+    wiringPrefix: props.wiringPrefix ?? undefined,
+    flux,
+    argoCd,
+  };
 }
 
 /** What makes it unsafe to write to the two folders. */
@@ -76,6 +83,7 @@ function defaultRepositoryPath(props: OutputProps, outdir: string, cwd: string):
 function fluxSettings(options: FluxOptions, path: string): FluxSettings {
   const { sourceRef, decryption } = options;
   return {
+    version: options.version ?? undefined,
     path,
     sourceRef: {
       kind: sourceRef?.kind ?? 'GitRepository',
@@ -88,6 +96,7 @@ function fluxSettings(options: FluxOptions, path: string): FluxSettings {
     interval: options.interval ?? '1h',
     retryInterval: options.retryInterval ?? '2m',
     timeout: options.timeout ?? '5m',
+    waitForLastWaves: options.waitForLastWaves ?? true,
     decryption: { secretName: decryption ? (decryption.secretName ?? undefined) : 'sops-age' },
     postBuild: options.postBuild ?? {},
   };

@@ -115,7 +115,7 @@ describe('a release that vanishes', () => {
     const { app, warnings } = start()((next) => next.removeRelease('shop', 'orphan'));
     expect(warnings).toContain('Deployment shop/web');
     expect(fileOf(app, 'flux/waves/shop-wave-99.yaml').spec).toMatchObject({
-      suspend: true,
+      path: expect.stringMatching(/flux\/orphaned$/),
       prune: false,
       deletionPolicy: 'Orphan',
     });

@@ -27,11 +27,17 @@ export function defaultEngine(output: Output): Engine {
 
 /**
  * The release that synth makes for the Namespaces and CRDs that several releases need, if the output has one.
- * It is named after the Flux entry. A user's release may have a name like it, so its content is checked too.
+ * It is named after the Flux entry, less its prefix. A user's release may have a name like it, so its content is checked too.
  */
 export function sharedReleaseOf({ entries }: Output): string | undefined {
-  const fluxName = entries.find(({ file }) => file === ENTRY_FILE)?.object.metadata.name;
-  const name = fluxName === undefined ? DEFAULT_SHARED_RELEASE : `${fluxName}-shared`;
+  const entryName = entries.find(({ file }) => file === ENTRY_FILE)?.object.metadata.name;
+  const prefixed = entryName === undefined ? DEFAULT_SHARED_RELEASE : `${entryName}-shared`;
+  const releases = entries.flatMap(({ position }) => position.release ?? []);
+  const candidates = releases.filter(
+    (release) => `-${prefixed}`.endsWith(`-${release}`) && release.endsWith('-shared'),
+  );
+  const name = candidates.sort((a, b) => b.length - a.length).at(0);
+  if (name === undefined) return undefined;
   const objects = entries.filter(({ position }) => position.release === name).map(({ object }) => object);
   const isShared = objects.length > 0 && objects.every((object) => isKind(object, 'Namespace') || isCrd(object));
   return isShared ? name : undefined;

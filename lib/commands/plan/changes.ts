@@ -5,7 +5,8 @@ import { changedFields } from '../../manifest/field-changes';
 import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
 import { isJob } from '../../manifest/kinds';
 import { isEarlierRevision, logicalIdentity } from '../../manifest/logical-name';
-import { identityOf } from '../../manifest/object';
+import { identityOf, type KubeObject } from '../../manifest/object';
+import { withoutDigest } from '../../output/flux/digest';
 import type { Entry } from '../../output/read/snapshot';
 import type { Difference, Sides } from './difference';
 import { type Change, describePosition, type Predecessor } from './model';
@@ -52,6 +53,10 @@ export function replaced(
   return { before, after, change };
 }
 
+function comparable({ object, position }: Entry): KubeObject {
+  return position.wiring ? withoutDigest(object) : object;
+}
+
 function fateOfRemoved(entry: Entry, sides: Sides): 'pruned' | 'left' {
   return isPruned(entry, sides) ? 'pruned' : 'left';
 }
@@ -62,7 +67,7 @@ export function updated(before: Entry, after: Entry, sides: Sides): Difference |
   const isEarlier = isEarlierRevision(after.object);
   // A revision loses the user's labels when a newer one follows it. The newer one's change says all that matters.
   const isSuperseded = isEarlier && !isEarlierRevision(before.object);
-  const fields = isSuperseded ? [] : changedFields(before.object, after.object);
+  const fields = isSuperseded ? [] : changedFields(comparable(before), comparable(after));
   const whyDeleted = whyMoveDeletes(before, after, sides);
   const isWorthShowing = fields.length > 0 || whyDeleted !== undefined || (moves && !isEarlier);
   if (!isWorthShowing) return undefined;

@@ -1,6 +1,7 @@
 import { annotationList, ARGO, FLUX, hasFluxSetting } from '../../manifest/annotations';
 import { field, type KubeObject, stringAt } from '../../manifest/object';
 import { waveKustomizationName } from '../../output/layout';
+import { nameWithoutPrefix } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
 import type { Sides } from './difference';
@@ -35,6 +36,7 @@ function removalDeletesObjects(kustomization: Entry, sides: Sides): boolean {
   // Removing the entry Kustomization leaves those of the waves in the cluster.
   if (!sides.after.usesFlux) return false;
   if (!isPruned(kustomization, sides)) return false;
+  if (field(kustomization.object, 'spec', 'suspend') === true) return false;
   const policy = stringAt(kustomization.object, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
   if (policy === 'MirrorPrune') return prunes(kustomization.object);
   return policy !== 'Orphan';
@@ -80,7 +82,7 @@ function kustomizationOf(snapshot: Snapshot, { release, wave }: Position): Entry
   let byName = kustomizationsByName.get(snapshot);
   if (!byName) {
     const wiring = [...snapshot.ofKind('Kustomization').values()].filter(({ position }) => position.wiring);
-    byName = new Map(wiring.map((entry) => [entry.object.metadata.name, entry]));
+    byName = new Map(wiring.map((entry) => [nameWithoutPrefix(entry.object), entry]));
     kustomizationsByName.set(snapshot, byName);
   }
   return byName.get(waveKustomizationName(release, wave));

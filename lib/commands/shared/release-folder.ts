@@ -1,13 +1,20 @@
 import { join, resolve } from 'node:path';
-import { HooklessError, type Problem } from '../../base/problems';
+import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
 import { plural, printable } from '../../base/text';
+import { HOOKLESS, withAnnotations } from '../../manifest/annotations';
+import { DNS_LABEL, nameFault } from '../../manifest/names';
+import { fluxVersionFault } from '../../output/flux/version';
 import { releaseOfPath, RELEASES_FOLDER } from '../../output/layout';
+import type { OutputInput } from '../../output/output';
 import type { Settings } from '../../output/settings';
+import { wiringClash } from '../../rules/wiring-clash';
 import type { SynthInput } from '../../synth/model';
+import { type Patch, Patcher } from '../../synth/patches';
 import { listFiles } from '../../workspace/files';
 import { exclusively } from '../../workspace/mutex';
 import { publish } from '../../workspace/publish';
 import { resolveSettings } from '../../workspace/resolve-settings';
+import type { WiringFlags } from './wiring-flags';
 
 export interface ReleaseFolder {
   /** The release. */
@@ -15,9 +22,20 @@ export interface ReleaseFolder {
   /** As the user gave it. */
   readonly path: string;
   readonly cwd: string;
+  readonly flags: WiringFlags;
 }
 
 const MAX_ENTRY_NAME = 48;
+
+/** In the output, the exemption also holds for `check`, and for the command that writes the other folder. */
+const ALLOW_CLASH: Patch = {
+  kind: 'Kustomization',
+  name: '*',
+  place: '--ignore',
+  edit: (object) => {
+    object.metadata = withAnnotations(object, { [HOOKLESS.ignore]: wiringClash.id }).metadata;
+  },
+};
 
 /**
  * Writes one release's tree, with its lock inside, and returns the line that says what changed.
@@ -28,16 +46,47 @@ export function writeReleaseFolder(
   folder: ReleaseFolder,
   review: (warnings: readonly Problem[]) => void,
 ): string {
+  checkFlags(folder.flags);
   const settings = settingsFor(folder);
   const { changes } = exclusively([settings.outdir, settings.lockDir], () => {
     refuseOtherReleases(settings, folder);
-    return publish(input, settings, review);
+    try {
+      const reviewInTermsOfFlags = (warnings: readonly Problem[]): void => review(warnings.map(inTermsOfFlags));
+      return publish(withFlags(input, folder.flags), settings, reviewInTermsOfFlags, folder.cwd);
+    } catch (error) {
+      throw HooklessError.is(error) ? new HooklessError(error.problems.map(inTermsOfFlags)) : error;
+    }
   });
   const path = printable(folder.path);
   return changes.length === 0 ? `${path} is up to date.\n` : `Changed ${plural(changes.length, 'file')} in ${path}.\n`;
 }
 
-function settingsFor({ name, path, cwd }: ReleaseFolder): Settings {
+function checkFlags({ fluxVersion, wiringPrefix }: WiringFlags): void {
+  const problems: Problem[] = [];
+  const ofVersion = fluxVersion === undefined ? undefined : fluxVersionFault(fluxVersion);
+  if (ofVersion) problems.push({ place: '--flux-version', ...ofVersion });
+  const ofPrefix = wiringPrefix ? nameFault(wiringPrefix, DNS_LABEL) : undefined;
+  if (ofPrefix) problems.push({ place: '--wiring-prefix', ...ofPrefix });
+  throwIfAny(problems);
+}
+
+function withFlags(input: SynthInput, { handOver }: WiringFlags): OutputInput {
+  const releases = input.releases.map((release) => (handOver ? { ...release, protect: true } : release));
+  const patches = input.ignoreRules?.includes(wiringClash.id) ? [ALLOW_CLASH] : [];
+  return { ...input, releases, patcher: new Patcher(patches) };
+}
+
+/** Here there is no app to give a prop. */
+function inTermsOfFlags(problem: Problem): Problem {
+  if (problem.rule === wiringClash.id) {
+    const fix = `give --wiring-prefix, such as the namespace; if they are for different clusters, --ignore ${wiringClash.id}`;
+    return { ...problem, fix };
+  }
+  if (problem.place !== 'wiringPrefix') return problem;
+  return { ...problem, place: '--wiring-prefix', fix: problem.fix.replace('call handOver(app)', 'give --hand-over') };
+}
+
+function settingsFor({ name, path, cwd, flags }: ReleaseFolder): Settings {
   if (path === '')
     throw new HooklessError({
       place: '--output-dir',
@@ -46,10 +95,11 @@ function settingsFor({ name, path, cwd }: ReleaseFolder): Settings {
     });
   const outdir = resolve(cwd, path);
   // An entry of its own, so that one cluster can follow several such folders.
-  const flux = { name: `hookless-${name}`.slice(0, MAX_ENTRY_NAME).replace(/-+$/, '') };
+  const entryName = `hookless-${name}`.slice(0, MAX_ENTRY_NAME).replace(/-+$/, '');
+  const flux = { name: entryName, version: flags.fluxVersion };
   // An app's lock must be outside its output, which cdk8s wipes. Nothing wipes this folder, so its lock is inside.
   return {
-    ...resolveSettings({ outdir, lockDir: `${outdir}-lock`, flux }, cwd),
+    ...resolveSettings({ outdir, lockDir: `${outdir}-lock`, wiringPrefix: flags.wiringPrefix, flux }, cwd),
     lockDir: join(outdir, 'hookless-lock'),
   };
 }

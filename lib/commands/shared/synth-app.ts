@@ -10,6 +10,7 @@ import { exclusively } from '../../workspace/mutex';
 import { PLAIN_RECORD, plainAppChanges } from '../../workspace/plain-changes';
 import { lockDigest } from '../../workspace/read-lock';
 import { type AppRun, runApp, warningsOf } from '../../workspace/run-app';
+import { checkWiringClashes } from '../../workspace/wiring-clashes';
 import { applyChanges, type Change } from '../../workspace/write';
 import { abandonedClusters, checkPlainFiles, misplacedWiring, refuseRenamedCluster } from './app-checks';
 import { type Io, printWarnings } from './io';
@@ -58,6 +59,7 @@ function isOutdated(draft: AppDraft): boolean {
 /** Returns the changes. Under `--check` it only finds them. */
 function write(run: AppRun, drafts: readonly AppDraft[], { check, cluster }: SynthFlags, io: Io): Change[] {
   const comparisons = drafts.map(changesFor);
+  comparisons.push({ ...checkWiringClashes(drafts, run.drafts, io.cwd), changes: [] });
   if (cluster === undefined) comparisons.push(plainAppChanges(run), { ...checkPlainFiles(run, io.cwd), changes: [] });
   throwIfAny(comparisons.flatMap(({ errors }) => errors));
   printWarnings(io, [

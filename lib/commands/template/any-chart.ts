@@ -40,5 +40,5 @@ export function templateAnyChart(name: string, source: HelmOptions, flags: Templ
   const input = unhookedInput(unhooked.items, release, flags);
   const review = (more: readonly Problem[]): void =>
     reportWarnings([...releases.warnings, ...unhooked.warnings, ...more], flags, io);
-  io.stdout(synthesizeTo(flags.outputDir, input, { name, cwd }, review));
+  io.stdout(synthesizeTo(flags, input, { name, cwd }, review));
 }

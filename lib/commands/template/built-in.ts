@@ -19,7 +19,7 @@ export function templateBuiltIn(name: string, chartName: string, flags: Template
     () => renderChart(chart, name, props),
   );
   const input = { ...rendered, ignoreRules: flags.ignore };
-  io.stdout(withProblems(withOwnOptOut, () => synthesizeTo(flags.outputDir, input, { name, cwd: io.cwd }, review)));
+  io.stdout(withProblems(withOwnOptOut, () => synthesizeTo(flags, input, { name, cwd: io.cwd }, review)));
 }
 
 /** Runs a step, and changes each problem that it is refused with. */

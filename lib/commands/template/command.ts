@@ -8,15 +8,15 @@ import type { Io } from '../shared/io';
 import { ignoreOption } from '../shared/rule-flag';
 import { addUnhookFlags, checkUnhookFlags } from '../shared/unhook-flags';
 import { addValuesFlags } from '../shared/values-flags';
+import { addWiringFlags } from '../shared/wiring-flags';
 import type { TemplateFlags } from './synthesize-to';
 
 const BUILT_IN = Object.keys(CHARTS);
 
 export function register(program: Command, io: Io): void {
   const chart = new Argument('<chart>', `any chart that Helm can load, or one of ours: ${BUILT_IN.join(', ')}`);
-  const template = addValuesFlags(program.command('template'), chart)
+  const template = addWiringFlags(addValuesFlags(program.command('template'), chart))
     .description('turn a chart and its Helm values into manifests without hooks or secret values')
-    .option('--output-dir <dir>', 'write waves, Flux wiring and a lock to this folder, not a stream to stdout')
     .addOption(ignoreOption(['unstable-render']))
     // Helm's names for what we do by default.
     .addOption(new Option('--include-crds').hideHelp())

@@ -6,18 +6,18 @@ import { synthesize } from '../../synth/synthesize';
 import type { HelmFlags } from '../shared/helm-flags';
 import type { UnhookFlags } from '../shared/unhook-flags';
 import type { ValuesFlags } from '../shared/values-flags';
+import type { WiringFlags } from '../shared/wiring-flags';
 
-export interface TemplateFlags extends ValuesFlags, HelmFlags, UnhookFlags {
-  readonly outputDir?: string;
-}
+export interface TemplateFlags extends ValuesFlags, HelmFlags, UnhookFlags, WiringFlags {}
 
 /** Returns what to print: the stream, or with a folder the line that says what changed in it. */
 export function synthesizeTo(
-  path: string | undefined,
+  flags: WiringFlags,
   input: SynthInput,
   release: { readonly name: string; readonly cwd: string },
   review: (warnings: readonly Problem[]) => void,
 ): string {
+  const path = flags.outputDir;
   if (path === undefined) {
     const synthesis = synthesize(input, EMPTY_LOCK);
     review(synthesis.warnings);
@@ -25,5 +25,5 @@ export function synthesizeTo(
   }
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs none of the code that writes trees
   const { writeReleaseFolder } = require('../shared/release-folder') as typeof import('../shared/release-folder');
-  return writeReleaseFolder(input, { ...release, path }, review);
+  return writeReleaseFolder(input, { ...release, path, flags }, review);
 }

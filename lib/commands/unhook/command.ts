@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Io } from '../shared/io';
 import { ignoreOption } from '../shared/rule-flag';
 import { addUnhookFlags, checkUnhookFlags } from '../shared/unhook-flags';
+import { addWiringFlags } from '../shared/wiring-flags';
 import type { StreamFlags } from './run';
 
 export function register(program: Command, io: Io): void {
@@ -9,8 +10,8 @@ export function register(program: Command, io: Io): void {
     .command('unhook')
     .description("turn the hooks in any chart's rendered output into waves")
     .argument('<path...>', 'the output of helm template: files, a folder, or - for stdin')
-    .option('-n, --namespace <namespace>', 'the namespace for objects that name none')
-    .option('--output-dir <dir>', 'write waves, Flux wiring and a lock to this folder, not a stream to stdout')
+    .option('-n, --namespace <namespace>', 'the namespace for objects that name none');
+  addWiringFlags(unhook)
     .option('--name <name>', "the release's name in that folder (default: the one in the objects' labels)")
     .option('--create-namespace', 'add the Namespace (default with --output-dir)')
     .option('--no-create-namespace', 'leave the Namespace out');

@@ -17,10 +17,10 @@ import { readPaths } from '../../workspace/manifest-paths';
 import { type Io, printWarnings } from '../shared/io';
 import { FLAG_SPELLING, type UnhookFlags, unhookOptionsOf } from '../shared/unhook-flags';
 import { unhookedInput } from '../shared/unhooked-input';
+import type { WiringFlags } from '../shared/wiring-flags';
 
-export interface StreamFlags extends UnhookFlags {
+export interface StreamFlags extends UnhookFlags, WiringFlags {
   readonly namespace?: string;
-  readonly outputDir?: string;
   readonly name?: string;
   readonly createNamespace?: boolean;
   readonly compare?: string;
@@ -58,7 +58,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   if (outputDir !== undefined) {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs no code that writes trees
     const { writeReleaseFolder } = require('../shared/release-folder') as typeof import('../shared/release-folder');
-    io.stdout(writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd }, review));
+    io.stdout(writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd, flags }, review));
     return;
   }
   const synthesis = synthesize(input, EMPTY_LOCK);

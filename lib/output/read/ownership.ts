@@ -35,7 +35,8 @@ function isConstructMetadata(text: string): boolean {
   return /^\{"version":"[\d.]+","resources":\{/.test(text);
 }
 
-function objectsIn(text: string): KubeObject[] | undefined {
+/** Undefined if the text cannot be read. */
+export function objectsIn(text: string): KubeObject[] | undefined {
   try {
     return readManifests(text, '').map(({ object }) => object);
   } catch (error) {

@@ -3,6 +3,7 @@ import { HooklessError } from '../../../base/problems';
 import { compareText, isCrd, isJob } from '../../../manifest/kinds';
 import { groupOf, type Identity, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
 import { ARGO_CD_FOLDER, releaseFolder, waveFolder, waveKustomizationName } from '../../../output/layout';
+import { nameWithoutPrefix } from '../../../output/read/kustomizations';
 import type { Entry } from '../../../output/read/snapshot';
 import { forAll, kubectl, resource, TIMEOUT } from '../kubectl';
 import { type Engine, type Output, sharedReleaseOf, wiringOf } from '../output';
@@ -23,7 +24,7 @@ function withFlux(output: Output, entries: readonly Entry[]): Actions {
   for (const { position } of entries) {
     if (position.release !== undefined) names.add(waveKustomizationName(position.release, position.wave!));
   }
-  const kustomizations = wiringOf(output, 'Kustomization').filter(({ metadata }) => names.has(metadata.name));
+  const kustomizations = wiringOf(output, 'Kustomization').filter((each) => names.has(nameWithoutPrefix(each)));
   if (kustomizations.length === 0) throw notWired(output, 'flux', 'flux');
   const { path } = output;
   return {
