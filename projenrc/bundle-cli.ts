@@ -27,6 +27,15 @@ const noEncodingTables: Plugin = {
     bundler.onLoad({ filter: /iconv-lite.encodings.tables/ }, () => ({ loader: 'empty', contents: '' })),
 };
 
+/** The `yaml` package reads a debug switch from the environment for each token, which is slow. */
+const noTokenLog: Plugin = {
+  name: 'no-token-log',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /yaml.dist.parse.parser\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('node_process.env.LOG_TOKENS', 'false'),
+    })),
+};
+
 /**
  * Joins the CLI and its libraries into one file.
  * Node takes longer to find and load their 400 modules than most commands run.
@@ -44,7 +53,7 @@ export async function bundleCli(): Promise<void> {
   const { metafile } = await build({
     ...common,
     entryPoints: ['lib/cli/start.ts'],
-    plugins: [ownFolders, noEncodingTables],
+    plugins: [ownFolders, noEncodingTables, noTokenLog],
     // Every run reads the whole file. Names and short lines stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
