@@ -40,6 +40,8 @@ export const HOOKLESS = {
   generates: 'hookless.dev/generates',
   /** Written by synth on the generator's Jobs and CronJob. JSON: the user's Secrets that it reads. */
   generatesFrom: 'hookless.dev/generates-from',
+  /** What the app's `kinds` say of this object's kind, as JSON. */
+  kindFacts: 'hookless.dev/kind',
   /** Written by synth on a Job or a config revision: its name without the hash. */
   logicalName: 'hookless.dev/name',
 } as const;

@@ -1,4 +1,5 @@
 import { groupOf, isKind, type KubeObject, stringAt } from './object';
+import { factsOf, factsOfKind } from './projects/table';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const CRD_GROUP = 'apiextensions.k8s.io';
@@ -24,13 +25,6 @@ const CLUSTER_SCOPED: Readonly<Record<string, readonly string[]>> = {
   'resource.k8s.io': ['DeviceClass', 'ResourceSlice'],
   'scheduling.k8s.io': ['PriorityClass'],
   'storage.k8s.io': ['StorageClass', 'CSIDriver', 'CSINode', 'VolumeAttachment', 'VolumeAttributesClass'],
-  'argoproj.io': ['ClusterWorkflowTemplate', 'ClusterAnalysisTemplate'],
-  'cert-manager.io': ['ClusterIssuer'],
-  'external-secrets.io': ['ClusterSecretStore', 'ClusterExternalSecret', 'ClusterPushSecret'],
-  'gateway.networking.k8s.io': ['GatewayClass'],
-  'kyverno.io': ['ClusterPolicy', 'ClusterCleanupPolicy'],
-  'security.openshift.io': ['SecurityContextConstraints'],
-  'snapshot.storage.k8s.io': ['VolumeSnapshotClass', 'VolumeSnapshotContent'],
 };
 
 const BUILT_IN_GROUPS = new Set([
@@ -59,21 +53,7 @@ const BUILT_IN_GROUPS = new Set([
 ]);
 
 /** Nothing needs these to be healthy, and Argo CD would hold up later waves while one is not. */
-const LAST_KINDS = new Set([
-  'CronJob',
-  'Ingress',
-  'HTTPRoute',
-  'GRPCRoute',
-  'TLSRoute',
-  'Route',
-  'HorizontalPodAutoscaler',
-  'VerticalPodAutoscaler',
-  'ScaledObject',
-  'ServiceMonitor',
-  'PodMonitor',
-  'PrometheusRule',
-  'Probe',
-]);
+const LAST_KINDS = new Set(['CronJob', 'Ingress', 'HorizontalPodAutoscaler']);
 
 /** These do nothing until a pod uses them. */
 const PASSIVE_KINDS = new Set([
@@ -81,7 +61,6 @@ const PASSIVE_KINDS = new Set([
   'CustomResourceDefinition',
   'ConfigMap',
   'Secret',
-  'ExternalSecret',
   'ServiceAccount',
   'Role',
   'RoleBinding',
@@ -129,9 +108,10 @@ const APPLY_ORDER = new Map(
   ].map((kind, index) => [kind, index]),
 );
 
-/** For Kubernetes' own kinds and some well-known custom ones. For any other, its CRD says. */
+/** For Kubernetes' own kinds and those in the table of projects. For any other, its CRD says. */
 export function isClusterScoped(group: string, kind: string): boolean {
-  return Object.hasOwn(CLUSTER_SCOPED, group) && CLUSTER_SCOPED[group].includes(kind);
+  if (Object.hasOwn(CLUSTER_SCOPED, group)) return CLUSTER_SCOPED[group].includes(kind);
+  return factsOfKind(group, kind)?.clusterScoped === true;
 }
 
 export function isCustomResource(object: KubeObject): boolean {
@@ -156,11 +136,11 @@ export function isJob(object: KubeObject): boolean {
 }
 
 export function goesLast(object: KubeObject): boolean {
-  return LAST_KINDS.has(object.kind);
+  return LAST_KINDS.has(object.kind) || factsOf(object)?.order === 'last';
 }
 
 export function isPassive(object: KubeObject): boolean {
-  return PASSIVE_KINDS.has(object.kind);
+  return PASSIVE_KINDS.has(object.kind) || factsOf(object)?.order === 'passive';
 }
 
 /** By code unit: `localeCompare` differs between machines. */

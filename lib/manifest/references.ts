@@ -1,8 +1,10 @@
 import { annotationList, HOOKLESS } from './annotations';
+import { generatorSources } from './generator';
 import { isCustomResource } from './kinds';
 import { isKind, type KubeObject } from './object';
 import { podSpecsOf } from './pods';
 import { addReferencesOfKind } from './references/by-kind';
+import { addTableReferences, addVolumeAttributes } from './references/by-table';
 import { type Reference, ReferenceCollector } from './references/collector';
 import { addGuessedReferences } from './references/custom-resources';
 import { addPodSpecReferences } from './references/pod-spec';
@@ -23,6 +25,9 @@ export function referencesOf(object: KubeObject): readonly Reference[] {
   addReferencesOfKind(collector);
   addAnnotatedReferences(collector, 'ConfigMap', HOOKLESS.configReferences);
   addAnnotatedReferences(collector, 'Secret', HOOKLESS.secretReferences);
+  for (const { path, namespace, keys } of generatorSources(object)) collector.add('Secret', path, { namespace, keys });
+  addTableReferences(collector);
+  addVolumeAttributes(collector, pods);
   if (isCustomResource(object)) addGuessedReferences(collector, object.spec, ['spec']);
   // These two are the weakest, and come last so that an annotation can make one of their fields required.
   addDriverSecrets(collector, pods);

@@ -1,4 +1,4 @@
-import { madeSecret } from './catalog';
+import { objectsMadeBy } from './catalog';
 import { isCustomResource } from './kinds';
 import { type FieldPath, isKind, keyOf, type KubeObject, objectKey } from './object';
 import { podSpecsOf } from './pods';
@@ -29,9 +29,10 @@ export function usesOf(object: KubeObject): Use[] {
   }));
 }
 
-/** The key of the ConfigMap or Secret that an object is or makes. */
+/** The key of the ConfigMap or Secret that an object is, or that it exists to make or fill. */
 export function providedKey(object: KubeObject): string | undefined {
-  const made = madeSecret(object);
-  if (made) return keyOf(made);
-  return isKind(object, 'ConfigMap') || isKind(object, 'Secret') ? objectKey(object) : undefined;
+  if (isKind(object, 'ConfigMap') || isKind(object, 'Secret')) return objectKey(object);
+  const [made, ...others] = objectsMadeBy(object);
+  const isOneSecret = made?.kind === 'Secret' && others.length === 0;
+  return isOneSecret && (made.how === 'ready' || made.how === 'merged') ? keyOf(made) : undefined;
 }

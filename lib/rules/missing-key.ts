@@ -1,7 +1,8 @@
 import { didYouMean } from '../base/problems';
 import { listSome } from '../base/text';
 import { providedKeys } from '../manifest/catalog';
-import { describe, type KubeObject } from '../manifest/object';
+import { isJob } from '../manifest/kinds';
+import { describe, type Identity, keyOf, type KubeObject } from '../manifest/object';
 import { writtenInCluster } from '../manifest/placeholders';
 import { referencesOf } from '../manifest/references';
 import type { Rule } from './rule';
@@ -26,20 +27,23 @@ export const missingKey: Rule = {
   *check({ subjects, catalog, closed }) {
     // An app says what is filled in the cluster; in other manifests it has to be inferred.
     const isWritten = closed ? () => false : writtenInCluster(subjects.map(({ object }) => object));
-    const known = new Map<KubeObject, Keys | undefined>();
-    const keysOf = (object: KubeObject): Keys | undefined => {
-      if (!known.has(object)) {
-        const keys = isWritten(object) ? undefined : providedKeys(object);
-        known.set(object, keys && indexKeys(keys));
+    const known = new Map<string, Keys | undefined>();
+    const keysOf = (object: KubeObject, target: Identity): Keys | undefined => {
+      const key = keyOf(target);
+      if (!known.has(key)) {
+        // A Secret that was there before the generator keeps its other keys.
+        const hasMore = isWritten(object) || catalog.mergersOf(target).length > 0 || (isJob(object) && catalog.exists(target));
+        const keys = hasMore ? undefined : providedKeys(object, target);
+        known.set(key, keys && indexKeys(keys));
       }
-      return known.get(object);
+      return known.get(key);
     };
 
     for (const subject of subjects) {
       for (const reference of referencesOf(subject.object)) {
         if (reference.need !== 'required' || reference.keys.length === 0) continue;
         const provider = catalog.resolve(reference);
-        const keys = provider && keysOf(provider.subject.object);
+        const keys = provider && keysOf(provider.subject.object, reference);
         if (!keys) continue;
         for (const key of reference.keys.filter((wanted) => !keys.all.has(wanted))) {
           yield {

@@ -65,17 +65,6 @@ export function addReferencesOfKind(collector: ReferenceCollector): void {
     case 'APIService.apiregistration.k8s.io':
       collector.addNamespaced('Service', ['spec', 'service']);
       break;
-    case 'ExternalSecret.external-secrets.io':
-      addStoreOrIssuer(collector, ['spec', 'secretStoreRef'], 'external-secrets.io', 'SecretStore');
-      break;
-    case 'Certificate.cert-manager.io': {
-      const group = stringAt(object, 'spec', 'issuerRef', 'group') ?? 'cert-manager.io';
-      addStoreOrIssuer(collector, ['spec', 'issuerRef'], group, 'Issuer');
-      break;
-    }
-    case 'Issuer.cert-manager.io':
-      collector.addAll('Secret', 'spec.ca.secretName');
-      break;
   }
 }
 
@@ -107,10 +96,4 @@ function addResourceNames(collector: ReferenceCollector): void {
       if (named) collector.add(named.kind, path, { group: named.group, need: 'named' });
     }
   }
-}
-
-/** Stores and issuers come in a namespaced kind and a cluster-wide one, which belongs to the platform. */
-function addStoreOrIssuer(collector: ReferenceCollector, path: FieldPath, group: string, namespacedKind: string): void {
-  const kind = stringAt(collector.object, ...path, 'kind') ?? namespacedKind;
-  collector.add(kind, [...path, 'name'], { group, need: kind === namespacedKind ? 'required' : 'optional' });
 }

@@ -1,7 +1,7 @@
 import { type FieldPath, type Fields, isFields } from '../object';
 import type { ReferenceCollector } from './collector';
 
-const KEY_SELECTOR_FIELDS = ['name', 'key', 'optional'];
+const KEY_SELECTOR_FIELDS = ['name', 'key', 'optional', 'namespace'];
 
 /** Custom resources mostly borrow a pod's field names for their own references. */
 export function addGuessedReferences(collector: ReferenceCollector, value: unknown, path: FieldPath): void {
@@ -11,7 +11,7 @@ export function addGuessedReferences(collector: ReferenceCollector, value: unkno
   }
   if (!isFields(value)) return;
   const kind = guessKind(String(path.at(-1)), value);
-  if (kind) collector.addNamespaced(kind, path, 'guessed');
+  if (kind && !collector.has([...path, 'name'])) collector.addNamespaced(kind, path, 'guessed');
   for (const [key, child] of Object.entries(value)) {
     if (typeof child === 'object') addGuessedReferences(collector, child, [...path, key]);
   }

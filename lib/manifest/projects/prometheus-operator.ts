@@ -1,0 +1,39 @@
+import { naming } from './fields';
+import type { KindFacts, Project, ReferenceField } from './model';
+
+const group = 'monitoring.coreos.com';
+
+/** Credentials in these kinds are a name and a key, which is found by its shape. */
+const OF_PODS: readonly ReferenceField[] = [
+  { path: 'spec.serviceAccountName', kind: 'ServiceAccount' },
+  { path: 'spec.imagePullSecrets.*.name', kind: 'Secret' },
+  { path: 'spec.priorityClassName', kind: 'PriorityClass', group: 'scheduling.k8s.io' },
+  { path: 'spec.storage.volumeClaimTemplate.spec.storageClassName', kind: 'StorageClass', group: 'storage.k8s.io' },
+];
+const MOUNTS = [...naming('Secret', ['spec.secrets.*']), ...naming('ConfigMap', ['spec.configMaps.*'])];
+
+function server(kind: string, references: readonly ReferenceField[]): KindFacts {
+  return { group, kind, references: [...OF_PODS, ...references], holdsData: true };
+}
+
+export const PROMETHEUS_OPERATOR: Project = {
+  name: 'Prometheus operator',
+  kinds: [
+    server('Prometheus', MOUNTS),
+    server('PrometheusAgent', MOUNTS),
+    server('ThanosRuler', []),
+    server('Alertmanager', [
+      ...MOUNTS,
+      // Without it, Alertmanager starts with a configuration that sends nothing.
+      { path: 'spec.configSecret', kind: 'Secret', need: 'optional' },
+      { path: 'spec.alertmanagerConfiguration.name', kind: 'AlertmanagerConfig', group },
+    ]),
+    { group, kind: 'AlertmanagerConfig', holdsData: false },
+    ...['ServiceMonitor', 'PodMonitor', 'Probe', 'ScrapeConfig', 'PrometheusRule'].map((kind): KindFacts => ({
+      group,
+      kind,
+      holdsData: false,
+      order: 'last',
+    })),
+  ],
+};
