@@ -2,12 +2,16 @@ import { isEmptyLock, type Lock, type ObjectLock, type ReleaseLock, type Revisio
 
 /**
  * The lock to synthesize from, given that of the deployed branch (`base`) and that of the working copy (`local`).
- * Only the base says what is in the cluster. The working copy can make waves earlier, and offer revisions to pin.
+ * Only the base says what is in the cluster. What else the working copy has is a draft, which leaves no trace
+ * but for a revision that is pinned.
  */
 export function combineLocks(base: Lock, local: Lock): Lock {
   const releases = new Map(base.releases);
   for (const [name, release] of local.releases) {
-    releases.set(name, combineReleases(base.releases.get(name), release));
+    const deployed = base.releases.get(name);
+    // The chart that the branch's author saw is the one to hold to.
+    const chart = release.chart ?? deployed?.chart;
+    releases.set(name, { ...(deployed ?? draftOf(release, base)), chart });
   }
 
   const revisions = new Map(base.revisions);
@@ -21,22 +25,14 @@ export function combineLocks(base: Lock, local: Lock): Lock {
   return { ...base, releases, revisions, rollbacks, forgotten, verbatimFiles };
 }
 
-function combineReleases(base: ReleaseLock | undefined, local: ReleaseLock): ReleaseLock {
-  const objects = new Map(base?.objects);
-  for (const [key, entry] of local.objects) objects.set(key, combineObjects(objects.get(key), entry));
+/** A release that the base does not know. */
+function draftOf(local: ReleaseLock, base: Lock): ReleaseLock {
+  if (!isEmptyLock(base)) return { draft: true, waves: [], objects: new Map() };
 
-  const waves = [...new Set([...(base?.waves ?? []), ...local.waves])].sort((a, b) => a - b);
-  // The chart that the branch's author saw is the one to hold to.
-  const chart = local.chart ?? base?.chart;
-  if (!base) return { draft: true, waves, objects, chart };
-  return { ...base, waves, objects, chart };
-}
-
-/** The earlier wave wins, since a move to a later one would prune the object. */
-function combineObjects(base: ObjectLock | undefined, local: ObjectLock): ObjectLock {
-  // Not deployed, so only its wave counts.
-  if (!base) return { wave: local.wave, gone: true };
-  return { ...base, wave: Math.min(base.wave, local.wave) };
+  // The base may have its lock in another folder. Then these numbers are deployed, and nothing may move later.
+  const objects = new Map<string, ObjectLock>();
+  for (const [key, { wave, formerWaves }] of local.objects) objects.set(key, { wave, formerWaves, gone: true });
+  return { draft: true, waves: local.waves, inheritedWaves: local.inheritedWaves, objects };
 }
 
 /** What only the working copy has is a draft. */

@@ -50,7 +50,7 @@ function mainText({ cluster, fluxNamespace, wiringPrefix, verbatimFiles }: Lock)
     cluster,
     fluxNamespace,
     wiringPrefix,
-    verbatimFiles: verbatimFiles.length > 0 ? verbatimFiles : undefined,
+    verbatimFiles: omitIfEmpty(verbatimFiles),
   });
 }
 
@@ -65,6 +65,7 @@ function releaseText(release: ReleaseLock): string {
   for (const [key, entry] of release.objects) {
     objects.set(key, {
       wave: entry.wave,
+      formerWaves: omitIfEmpty(entry.formerWaves),
       protected: omitIfFalse(entry.protected),
       hashed: omitIfFalse(entry.hashed),
       gone: omitIfFalse(entry.gone),
@@ -73,6 +74,7 @@ function releaseText(release: ReleaseLock): string {
   const fields = {
     format: LOCK_FORMAT,
     waves: release.waves,
+    inheritedWaves: omitIfEmpty(release.inheritedWaves),
     shared: omitIfFalse(release.shared),
     removed: release.removed,
     chart: release.chart,
@@ -98,6 +100,10 @@ export function rollbackText({ to, from }: Rollback): string {
 /** JSON leaves out a field that is undefined. */
 function omitIfFalse(flag: boolean | undefined): true | undefined {
   return flag || undefined;
+}
+
+function omitIfEmpty<T>(list: readonly T[] | undefined): readonly T[] | undefined {
+  return list?.length ? list : undefined;
 }
 
 function withSortedKeys(value: object | undefined): unknown {

@@ -21,8 +21,10 @@ export interface Lock {
 }
 
 export interface ReleaseLock {
-  /** Every wave that has had a Kustomization, earliest first. */
+  /** Every wave that has a Kustomization, earliest first. */
   readonly waves: readonly number[];
+  /** Waves from format 1, which did not record what has left them. They stay until `resetWaves`. */
+  readonly inheritedWaves?: readonly number[];
   /** By logical key. */
   readonly objects: ReadonlyMap<string, ObjectLock>;
   /** The release holds what several others need, and comes and goes by itself. */
@@ -37,6 +39,8 @@ export interface ReleaseLock {
 
 export interface ObjectLock {
   readonly wave: number;
+  /** The other waves that it has been in, but for the last. A cluster that is behind may still have it there. */
+  readonly formerWaves?: readonly number[];
   /** The output marks it against pruning. */
   readonly protected?: boolean;
   /** Its name carries a hash. */

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import type { ReleaseLock } from './lock';
 import type { releaseFileSchema } from './schemas';
+import { LAST_WAVE } from './wave-numbers';
 
 type ReleaseFile = z.infer<typeof releaseFileSchema>;
 
@@ -15,5 +16,8 @@ export function migrateRelease({ format, objects, ...fields }: ReleaseFile): Rel
 
 /** Fills in what format 1 did not record. */
 function fromFormat1(release: ReleaseLock): ReleaseLock {
-  return { ...release, fromFormat1: true };
+  // Objects only move earlier, so none has left the earliest wave. The last one stays anyway.
+  const earliest = Math.min(...release.waves);
+  const inheritedWaves = release.waves.filter((wave) => wave !== earliest && wave !== LAST_WAVE);
+  return { ...release, inheritedWaves: inheritedWaves.length > 0 ? inheritedWaves : undefined, fromFormat1: true };
 }

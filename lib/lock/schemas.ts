@@ -5,6 +5,7 @@ import { LAST_WAVE } from './wave-numbers';
 
 const flag = z.optional(z.boolean());
 const wave = z.int().check(z.gte(0), z.lte(LAST_WAVE));
+const someWaves = z.optional(z.array(wave));
 const objectKey = z.string().check(z.regex(/^[^/]+\/[^/]*\/./));
 const textByKey = z.optional(z.record(z.string(), z.string()));
 // These files get deleted, so none may lie outside the output folder.
@@ -21,10 +22,11 @@ export const plainFileSchema = z.strictObject({ objects: z.record(objectKey, z.s
 export const releaseFileSchema = z.strictObject({
   format: z.optional(z.literal(LOCK_FORMAT)),
   waves: z.array(wave),
+  inheritedWaves: someWaves,
   shared: flag,
   removed: z.optional(z.enum(['prune', 'orphan'])),
   chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),
-  objects: z.record(objectKey, z.strictObject({ wave, protected: flag, hashed: flag, gone: flag })),
+  objects: z.record(objectKey, z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag })),
 });
 export const revisionFileSchema = z.strictObject({
   seq: z.int().check(z.gte(0)),

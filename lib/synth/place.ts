@@ -7,6 +7,7 @@ import { compareForApply, compareText, isClaim } from '../manifest/kinds';
 import { logicalKey } from '../manifest/logical-name';
 import { annotate } from './annotate';
 import { expectationsOf } from './expectations';
+import { keptWaves } from './kept-waves';
 import type { Placed, ReleaseInput, Resource, SynthesizedRelease, Wave, WaveRef } from './model';
 import type { ReleaseOrder } from './waves/assign';
 
@@ -23,11 +24,10 @@ export function placeRelease(
     .sort((a, b) => compareForApply(a.object, b.object));
   const resourcesByWave = groupBy(placed, ({ wave }) => wave);
 
-  const numbers = new Set([...resourcesByWave.keys(), ...rememberedWaves(release, lock)]);
   const waits = waitsByWave(order);
   const waves: Wave[] = [];
   let tests = false;
-  for (const number of [...numbers].sort((a, b) => a - b)) {
+  for (const number of keptWaves(order.waves, release.resetWaves ? undefined : lock)) {
     const members = resourcesByWave.get(number) ?? [];
     const idleClaims = members.filter(({ object }) => isClaim(object) && order.idleClaims.has(logicalKey(object)));
     const idleClaimNames = idleClaims.map(({ object }) => object.metadata.name);
@@ -80,10 +80,4 @@ function placeResource(
     reloader: release.reloader === true,
   });
   return { ...resource, object, wave };
-}
-
-/** A wave that empties stays: deleting its Kustomization would delete whatever has not moved out yet. */
-function rememberedWaves(release: ReleaseInput, lock: ReleaseLock | undefined): readonly number[] {
-  if (!lock || lock.removed || release.resetWaves) return [];
-  return lock.waves;
 }

@@ -9,6 +9,7 @@ import { logicalKey } from '../manifest/logical-name';
 import { identityOf, parseKey } from '../manifest/object';
 import { duplicate } from '../rules/duplicate';
 import { runRules, toProblem } from '../rules/run';
+import { warnOfDrift } from './drift';
 import { nameJobs } from './job-names';
 import type { PlainObject, ReleaseInput, RemovedRelease, Resource, SynthesizedRelease, SynthInput } from './model';
 import { checkMoves, checkRemovals, deployedObjects, warnOfObjectsLeftBehind } from './moves';
@@ -69,6 +70,7 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
     const members = resourcesByRelease.get(release.name) ?? [];
     const order = orders.get(release.name) as ReleaseOrder;
     const laidOut = placeRelease(release, members, order, catalog, lock.releases.get(release.name));
+    warnOfDrift(release, laidOut, order, report);
     return { ...laidOut, chart: chartLockOf(release.chart) };
   });
 

@@ -34,7 +34,7 @@ flowchart TB
   subgraph w99["wave 99"]
     w99n1["<b>Deployment shop-web</b><br><i>needs</i><br>ConfigMap …-settings"]
   end
-  w98n1 --> w99n1
+  w98n1 -->|"depends on it"| w99n1
   classDef default text-align:left
 `);
 });
@@ -44,11 +44,21 @@ test('releases are boxes of their own, joined where one waits for another', () =
     const [auth, shop] = [release('auth'), release('shop')];
     deployment(shop, 'web').node.addDependency(deployment(auth, 'login'));
   });
-  expect(text.match(/subgraph r\d\["[^"]*|r\d ==> r\d/g)).toEqual([
+  expect(text.match(/subgraph r\d\["[^"]*|r\dw.*-->.*/g)).toEqual([
     'subgraph r0["release auth',
     'subgraph r1["release shop',
-    'r0 ==> r1',
+    'r0w99n1 -->|"depends on Deployment auth/auth-login"| r1w99n1',
   ]);
+});
+
+test('a dependency on a whole release joins the frames', () => {
+  const text = diagram((release) => {
+    const [auth, shop] = [release('auth'), release('shop')];
+    deployment(auth, 'login');
+    deployment(shop, 'web');
+    shop.addDependency(auth);
+  });
+  expect(text.match(/.*[-=]>.*/g)).toEqual(['  r0 ==>|"depends on all of it"| r1']);
 });
 
 test('a large wave is abridged', () => {
