@@ -74,7 +74,7 @@ function releaseText(release: ReleaseLock): string {
   const fields = {
     format: LOCK_FORMAT,
     waves: release.waves,
-    inheritedWaves: omitIfEmpty(release.inheritedWaves),
+    pinnedWaves: omitIfEmpty(release.pinnedWaves),
     shared: omitIfFalse(release.shared),
     removed: release.removed,
     chart: release.chart,

@@ -23,8 +23,11 @@ export interface Lock {
 export interface ReleaseLock {
   /** Every wave that has a Kustomization, earliest first. */
   readonly waves: readonly number[];
-  /** Waves from format 1, which did not record what has left them. They stay until `resetWaves`. */
-  readonly inheritedWaves?: readonly number[];
+  /**
+   * Waves that stay until `resetWaves`: those from format 1, which did not record what has left them, and those that
+   * were empty while the release was suspended.
+   */
+  readonly pinnedWaves?: readonly number[];
   /** By logical key. */
   readonly objects: ReadonlyMap<string, ObjectLock>;
   /** The release holds what several others need, and comes and goes by itself. */

@@ -18,6 +18,6 @@ export function migrateRelease({ format, objects, ...fields }: ReleaseFile): Rel
 function fromFormat1(release: ReleaseLock): ReleaseLock {
   // Objects only move earlier, so none has left the earliest wave. The last one stays anyway.
   const earliest = Math.min(...release.waves);
-  const inheritedWaves = release.waves.filter((wave) => wave !== earliest && wave !== LAST_WAVE);
-  return { ...release, inheritedWaves: inheritedWaves.length > 0 ? inheritedWaves : undefined, fromFormat1: true };
+  const pinnedWaves = release.waves.filter((wave) => wave !== earliest && wave !== LAST_WAVE);
+  return { ...release, pinnedWaves: pinnedWaves.length > 0 ? pinnedWaves : undefined, fromFormat1: true };
 }

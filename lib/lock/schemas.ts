@@ -22,7 +22,7 @@ export const plainFileSchema = z.strictObject({ objects: z.record(objectKey, z.s
 export const releaseFileSchema = z.strictObject({
   format: z.optional(z.literal(LOCK_FORMAT)),
   waves: z.array(wave),
-  inheritedWaves: someWaves,
+  pinnedWaves: someWaves,
   shared: flag,
   removed: z.optional(z.enum(['prune', 'orphan'])),
   chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),

@@ -48,12 +48,28 @@ export function checkMoves(
     if (move) append(keysByMove, move, key);
   }
 
+  if (formerFluxNamespace !== undefined) checkOrphans(before, after, formerFluxNamespace, report);
+
   for (const [move, keys] of keysByMove) {
     const pronoun = keys.length > 1 ? 'them' : 'it';
     report.errors.push({
       place: placeOf(keys[0]),
       message: `${listObjects(keys)} would move ${move}, and Flux would delete and recreate ${pronoun}`,
       fix: 'undo the move, call handOver(construct) where it is now, and let that commit deploy; then move it in the next',
+    });
+  }
+}
+
+/** It is a release's own Kustomizations that are told to let go, so they must still be where they were. */
+function checkOrphans(before: Lock, after: Lock, formerFluxNamespace: string, report: Report): void {
+  for (const [name, { objects }] of before.releases) {
+    if (after.releases.get(name)?.removed !== 'orphan') continue;
+    const prunable = [...objects].filter(([, entry]) => !entry.gone && !entry.protected).map(([key]) => key);
+    if (prunable.length === 0) continue;
+    report.errors.push({
+      place: name,
+      message: `the release is orphaned as its Kustomizations leave ${formerFluxNamespace}, so Flux would delete ${listObjects(prunable)}`,
+      fix: "orphan the release, and let that commit deploy; then change Flux's namespace in the next",
     });
   }
 }

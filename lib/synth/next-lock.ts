@@ -2,7 +2,7 @@ import type { Lock, ObjectLock, ReleaseLock, Removal } from '../lock/lock';
 import { LAST_WAVE } from '../lock/wave-numbers';
 import { FLUX, hasFluxSetting } from '../manifest/annotations';
 import { logicalKey, logicalName } from '../manifest/logical-name';
-import { formerWavesOf } from './kept-waves';
+import { formerWavesOf, pinnedWavesOf } from './kept-waves';
 import type { SynthesizedRelease } from './model';
 
 /** What the lock remembers of each release after this synth. */
@@ -22,7 +22,7 @@ export function nextReleaseLocks(
     // Every earlier object counts as gone, unless it is still in the output.
     const objects = new Map([...markedGone(before), ...objectsInOutput(release, owning)]);
     const waves = release.waves.map(({ number }) => number);
-    next.set(name, { waves, inheritedWaves: owning?.inheritedWaves, objects, shared: name === sharedRelease, chart: release.chart });
+    next.set(name, { waves, pinnedWaves: pinnedWavesOf(release, owning), objects, shared: name === sharedRelease, chart: release.chart });
   }
 
   for (const [name, before] of lock.releases) {

@@ -27,7 +27,7 @@ export function placeRelease(
   const waits = waitsByWave(order);
   const waves: Wave[] = [];
   let tests = false;
-  for (const number of keptWaves(order.waves, release.resetWaves ? undefined : lock)) {
+  for (const number of keptWaves(release, order.waves, lock)) {
     const members = resourcesByWave.get(number) ?? [];
     const idleClaims = members.filter(({ object }) => isClaim(object) && order.idleClaims.has(logicalKey(object)));
     const idleClaimNames = idleClaims.map(({ object }) => object.metadata.name);

@@ -15,14 +15,15 @@ function repository() {
   return { cwd, json, plan: () => json('plan', '--from', join(STORED, 'dist'), '--to', 'dist') };
 }
 
-test('its program synthesizes over its lock, and nothing in the cluster would change', async () => {
+test('its program synthesizes over its lock, and nothing in the cluster would change but fields of the wiring', async () => {
   const { cwd, plan } = repository();
   expect(await hookless(['synth'], { cwd })).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(/shop-features.*roll/),
   });
   const { dangers, clusters } = await plan();
-  expect([dangers, clusters.flatMap(({ changes }) => changes)]).toEqual([[], []]);
+  const changes = clusters.flatMap((cluster) => cluster.changes);
+  expect([dangers, changes.filter(({ wiring, action }) => !wiring || action !== 'change')]).toEqual([[], []]);
 });
 
 test('an edit keeps the history, the rollback, and a wave that only the lock remembers', async () => {

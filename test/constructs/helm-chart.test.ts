@@ -129,7 +129,8 @@ test("a Secret can be a SecretRef, or another release's ExternalSecret, which th
   });
   setUp(CHART, { secrets: { login } }, app);
   expect(volumeOf(app)).toBe('keys-login');
-  expect(app.preview().synthesis.releases.find(({ name }) => name === 'shop')!.dependsOn).toContain('keys');
+  const { waves } = app.preview().synthesis.releases.find(({ name }) => name === 'shop')!;
+  expect(waves.flatMap(({ waitsFor }) => waitsFor)).toContainEqual({ release: 'keys', wave: 99 });
 });
 
 test("ignoreRules reaches the chart's objects", () => {

@@ -26,10 +26,10 @@ describe('the Namespace', () => {
     const { app, shop } = newShop();
     configMap(shop, 'a');
     configMap(new Release(app, 'blog', { namespace: 'shop' }), 'b');
-    expect(app.preview().synthesis.releases.map(({ name, dependsOn }) => [name, dependsOn])).toEqual([
-      ['blog', ['hookless-shared']],
+    expect(app.preview().synthesis.releases.map(({ name, waves }) => [name, waves[0].waitsFor])).toEqual([
+      ['blog', [{ release: 'hookless-shared', wave: 99 }]],
       ['hookless-shared', []],
-      ['shop', ['hookless-shared']],
+      ['shop', [{ release: 'hookless-shared', wave: 99 }]],
     ]);
   });
 

@@ -47,6 +47,12 @@ describe('an empty wave', () => {
     expect(history('a<c', 'a<b<c', 'c', 'c d', 'a c').waves).toEqual(['97 a', '98', '99 c']);
   });
 
+  test('of a suspended release stays, since deleting it would prune nothing', () => {
+    const suspended = { flux: { suspend: true } };
+    const { lock } = commit('b c', commit('b', commit('a<b').lock, suspended).lock, suspended);
+    expect(commit('b c d', lock).waves).toEqual(['98', '99 b c d']);
+  });
+
   test('of format 1 stays, since nothing says what has left it', () => {
     const { files } = history('a<c', 'a<b<c', 'a c');
     const text = files.get('releases/shop.json')!.replace(/ *"format": 2,\n|"formerWaves":\[\d+\],/g, '');

@@ -122,3 +122,15 @@ describe('a release that vanishes', () => {
     expect(fileOf(app, 'argocd/shop.yaml')).toBeUndefined();
   });
 });
+
+test("a release cannot be orphaned in the commit that changes Flux's namespace", () => {
+  const { commit } = repository();
+  const orphan = (app: GitOpsApp) => app.removeRelease('a', 'orphan');
+  const moved = { flux: { namespace: 'team' } };
+  commit((app) => deployment(release(app, 'a'), 'web'));
+  expect(problemsOf(() => commit(orphan, moved))).toMatchObject([
+    { message: expect.stringContaining('Flux would delete Deployment shop/web') },
+  ]);
+  commit(orphan);
+  expect(() => commit(orphan, moved)).not.toThrow();
+});
