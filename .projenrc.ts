@@ -55,6 +55,8 @@ const project = new typescript.TypeScriptProject({
     'zod@^4.6.7',
   ],
   devDeps: [
+    '@bufbuild/cel@^0.6.2',
+    '@bufbuild/protobuf@^2.6.2',
     '@eslint/js@^9',
     '@microsoft/api-extractor@^7',
     // These two are bundled into the generator's program.
