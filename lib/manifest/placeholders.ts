@@ -29,16 +29,19 @@ export function blankKeys(object: KubeObject): FieldPath[] {
   return paths;
 }
 
-/** The `caBundle` fields that only hold a place for the certificate that a Job or a controller puts there. */
-export function blankBundles(object: KubeObject): FieldPath[] {
+/** Where an object may have a `caBundle`. */
+export function bundlePaths(object: KubeObject): FieldPath[] {
   const paths: FieldPath[] = [];
   if (object.kind.endsWith('WebhookConfiguration'))
     listAt(object, 'webhooks').forEach((_, index) => paths.push(['webhooks', index, 'clientConfig']));
   if (object.kind === 'APIService') paths.push(['spec']);
   if (object.kind === 'CustomResourceDefinition') paths.push(['spec', 'conversion', 'webhook', 'clientConfig']);
-  return paths
-    .map((path) => [...path, 'caBundle'])
-    .filter((path) => BLANK_BUNDLES.includes(field(object, ...path) as string));
+  return paths.map((path) => [...path, 'caBundle']);
+}
+
+/** The `caBundle` fields that only hold a place for the certificate that a Job or a controller puts there. */
+export function blankBundles(object: KubeObject): FieldPath[] {
+  return bundlePaths(object).filter((path) => BLANK_BUNDLES.includes(field(object, ...path) as string));
 }
 
 /**
@@ -57,6 +60,12 @@ export function writtenInCluster(objects: readonly KubeObject[]): (object: KubeO
       [namespace, '*'].some((scope) => grants.has(`${object.kind}/${scope}/${target}`));
     return isGranted(name) || (isGranted('*') && namesInJobs.has(name));
   };
+}
+
+/** A test for the ConfigMaps and Secrets that a Role among these objects allows updates to, along with all others. */
+export function writableInCluster(objects: readonly KubeObject[]): (object: KubeObject) => boolean {
+  const grants = new Set(objects.flatMap(writeGrantsOf));
+  return ({ kind, metadata }) => [metadata.namespace ?? '', '*'].some((scope) => grants.has(`${kind}/${scope}/*`));
 }
 
 /** What a Role or ClusterRole allows updates to, as `kind/namespace/name` with `*` for any. */

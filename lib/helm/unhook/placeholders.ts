@@ -10,7 +10,7 @@ import {
   withField,
   withoutField,
 } from '../../manifest/object';
-import { blankBundles, blankKeys, holdsData, writtenInCluster } from '../../manifest/placeholders';
+import { blankBundles, blankKeys, holdsData, writableInCluster, writtenInCluster } from '../../manifest/placeholders';
 import { referencesOf } from '../../manifest/references';
 import { type Context, type Item, warn } from './model';
 
@@ -18,25 +18,34 @@ import { type Context, type Item, warn } from './model';
 export function withoutPlaceholders(items: readonly Item[], context: Context): Item[] {
   const objects = items.map(({ object }) => object);
   const isWritten = writtenInCluster(objects);
+  const isWritable = writableInCluster(objects);
   const required = requiredKeys(objects);
 
   return items.map((item) => {
     const { object } = item;
     if (!holdsData(object)) return { ...item, object: blankBundles(object).reduce(withoutField, object) };
-    if (!isWritten(object)) return item;
+    // An empty certificate is of no use until it is filled. Any other empty Secret may be, if something can fill it.
+    const mayBeWritten = isEmptySecret(object) && (object.type === 'kubernetes.io/tls' || isWritable(object));
+    if (!isWritten(object) && !mayBeWritten) return item;
     const blanks = blankKeys(object);
     if (blanks.length === 0 && dataKeys(object).length > 0) return item;
     const filled = withAnnotations(object, { [HOOKLESS.filledInCluster]: 'true' });
 
     // The API server wants the keys of a typed Secret, and a pod does not start without a key that it reads.
     const isTyped = (object.type ?? 'Opaque') !== 'Opaque';
-    const needsBlanks = blanks.some(([, key]) => isTyped || required.has(`${objectKey(object)} ${key}`));
+    const isRequired = ([, key]: FieldPath): boolean => required.has(`${objectKey(object)} ${key}`);
+    const needsBlanks = blanks.length > 0 && (isTyped || !isWritten(object) || blanks.some(isRequired));
     if (!needsBlanks) return { ...item, object: withoutKeys(filled, blanks) };
     const message = `${describe(object)} needs its placeholders until the cluster fills them, so Flux now creates it and never updates it`;
     const fix = 'under Argo CD, put its data in ignoreDifferences and set RespectIgnoreDifferences=true';
     warn(context, item, message, fix);
     return { ...item, object: withAnnotations(filled, { [FLUX.ssa]: 'IfNotPresent' }) };
   });
+}
+
+function isEmptySecret(object: KubeObject): boolean {
+  const values = ['data', 'stringData'].flatMap((section) => Object.values(fieldsAt(object, section)));
+  return object.kind === 'Secret' && values.length > 0 && values.every((value) => value === '');
 }
 
 /** `<object key> <data key>` for each key that something must find. */
