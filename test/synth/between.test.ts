@@ -183,6 +183,15 @@ describe('a true cycle is shown', () => {
     expect(problem.message).toContain('Job shop/b (shop/Job-b) depends on');
   });
 
+  test('between whole releases', () => {
+    const { app, edge, metrics } = platform();
+    metrics.addDependency(edge);
+    edge.addDependency(metrics);
+    expect(problemsOf(() => app.preview())).toMatchObject([
+      { message: expect.stringContaining('edge needs metrics: addDependency') },
+    ]);
+  });
+
   test('through a dependency on a whole release', () => {
     const { app, edge, metrics } = platform();
     metrics.addDependency(edge);

@@ -34,6 +34,8 @@ function latestWave(keys: readonly string[], waves: Numbering['waves']): number 
 /** The releases with a wave that would wait for itself, by way of other releases. */
 export function releasesInCycles(edgesByRelease: EdgesByRelease, numberings: Numberings, app: AppGraph): ReleaseInput[] {
   const graph = new WaitGraph();
+  // Where releases depend on each other in a circle, that is already reported.
+  const isExplicitOrderKept = app.explicitOrder.edges.length > 0;
   const reasons = outsideReasons(edgesByRelease, numberings, app);
   for (const { name, dependsOn = [] } of app.releases) {
     const { waves } = numberings.get(name) as Numbering;
@@ -44,7 +46,7 @@ export function releasesInCycles(edgesByRelease: EdgesByRelease, numberings: Num
 
     const firstTest = stages.findIndex((stage) => testWaves.has(stage as number));
     graph.add(name, 'end', name, stages[(firstTest < 0 ? stages.length : firstTest) - 1]);
-    for (const other of dependsOn) graph.add(name, 'start', other, 'end');
+    for (const other of isExplicitOrderKept ? dependsOn : []) graph.add(name, 'start', other, 'end');
 
     for (const { from, release, wave } of reasons.get(name) ?? []) {
       for (const key of from) graph.add(name, waves.get(key) as number, release, wave);
