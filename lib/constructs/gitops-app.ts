@@ -10,11 +10,11 @@ import type { Settings } from '../output/settings';
 import { toStream } from '../output/stream';
 import { type Patch, Patcher } from '../synth/patches';
 import { displayPath } from '../workspace/files';
+import { readDeployedLock } from '../workspace/deployed-lock';
 import { Handoff } from '../workspace/handoff';
 import { exclusively } from '../workspace/mutex';
 import { progress } from '../workspace/progress';
 import { publish, sendDraft } from '../workspace/publish';
-import { readLock } from '../workspace/read-lock';
 import { folderProblems, resolveSettings } from '../workspace/resolve-settings';
 import type { Edit, KindTypes } from './kinds';
 import { APP_DECLARATIONS, GITOPS_APP } from './marks';
@@ -168,7 +168,7 @@ export class GitOpsApp extends App {
   }
 
   private readLock(): Lock {
-    const { lockDir, cluster } = this.settings;
-    return exclusively([lockDir], () => readLock(lockDir, cluster, Handoff.current()?.baseLock(this.settings)));
+    const { settings } = this;
+    return exclusively([settings.lockDir], () => readDeployedLock(settings, Handoff.current()?.baseLock(settings)));
   }
 }

@@ -53,7 +53,11 @@ const secretChoice = is.either(
 const UNHOOK_FIELDS = {
   secrets: is.mapOf(secretChoice),
   revisions: is.listOf(is.text),
-  phases: is.mapOf(is.oneOf(['pre', 'main', 'post', 'skip'])),
+  phases: is.mapOf(is.oneOf(['pre', 'main', 'post', 'skip', 'auto'])),
+  installed: is.flag,
+  firstInstall: is.text,
+  rerun: is.mapOf(is.text),
+  keepTests: is.flag,
   keepJobNames: is.listOf(is.text),
   ignoreRules: ruleIds([UNSTABLE_RENDER]),
 };
@@ -189,7 +193,9 @@ function spellingAt(place: string): ChartRequest['spelling'] {
       revisions: `${place} (revisions)`,
       phases: `${place} (phases)`,
       keepJobNames: `${place} (keepJobNames)`,
+      rerun: `${place} (rerun)`,
     },
+    keepTests: 'keepTests: true',
     phase: (name, phase) => `phases: { '${name}': '${phase}' }`,
     secret: (name) =>
       `create it yourself and set secrets: { '${name}': 'existing' }, or give { store } for an ExternalSecret; ` +

@@ -1,4 +1,5 @@
 import { canonicalJson } from '../manifest/hash';
+import type { HooksLock } from './hooks';
 import type { Lock, ReleaseLock, RevisionEntry, Rollback } from './lock';
 
 export const LOCK_FORMAT = 2;
@@ -79,7 +80,7 @@ function releaseText(release: ReleaseLock): string {
     removed: release.removed,
     chart: release.chart,
   };
-  return jsonWithObjectLines(fields, objects);
+  return jsonWithObjectLines(fields, objects, release.hooks);
 }
 
 function revisionText({ seq, consumers, adopted, data, binaryData, secret }: RevisionEntry): string {
@@ -115,12 +116,21 @@ function indentedJson(value: object): string {
 }
 
 /** The fields, then `objects` with one line for each, so that git merges and shows each by itself. */
-function jsonWithObjectLines(fields: object, objects: ReadonlyMap<string, object>): string {
-  const member = (key: string, value: unknown): string => `${JSON.stringify(key)}: ${JSON.stringify(value)}`;
+function jsonWithObjectLines(fields: object, objects: ReadonlyMap<string, object>, hooks?: HooksLock): string {
   const presentFields = Object.entries(fields).filter(([, value]) => value !== undefined);
-  const fieldLines = presentFields.map(([key, value]) => `  ${member(key, value)},`);
+  const lines = presentFields.map(([key, value]) => `  ${member(key, value)},`);
+  if (hooks) {
+    const tracked = linePerKey(new Map(Object.entries(hooks.tracked)), '    ');
+    lines.push('  "hooks": {', `    ${member('requests', hooks.requests)},`, `    "tracked": ${tracked}`, '  },');
+  }
+  return ['{', ...lines, `  "objects": ${linePerKey(objects, '  ')}`, '}', ''].join('\n');
+}
 
-  const objectLines = [...objects.keys()].sort().map((key) => `    ${member(key, objects.get(key))}`);
-  const objectsText = objectLines.length > 0 ? `{\n${objectLines.join(',\n')}\n  }` : '{}';
-  return ['{', ...fieldLines, `  "objects": ${objectsText}`, '}', ''].join('\n');
+function linePerKey(entries: ReadonlyMap<string, object>, indent: string): string {
+  const lines = [...entries.keys()].sort().map((key) => `${indent}  ${member(key, entries.get(key))}`);
+  return lines.length > 0 ? `{\n${lines.join(',\n')}\n${indent}}` : '{}';
+}
+
+function member(key: string, value: unknown): string {
+  return `${JSON.stringify(key)}: ${JSON.stringify(value)}`;
 }

@@ -1,4 +1,5 @@
 import type { ChartLock } from './chart';
+import type { HooksLock } from './hooks';
 
 /** What earlier synths decided. With the source, it determines the output. */
 export interface Lock {
@@ -34,10 +35,13 @@ export interface ReleaseLock {
   readonly shared?: boolean;
   readonly removed?: Removal;
   readonly chart?: ChartLock;
+  readonly hooks?: HooksLock;
   /** Never stored: the base ref does not know this release, so it was never deployed. */
   readonly draft?: boolean;
   /** Never stored: its file has format 1, so a field that is absent may only be unknown. */
   readonly fromFormat1?: boolean;
+  /** Never stored: for format 1, the hashes in the names of the deployed output's Jobs. */
+  readonly jobHashes?: readonly string[];
 }
 
 export interface ObjectLock {

@@ -19,6 +19,14 @@ export const mainFileSchema = z.strictObject({
   verbatimFiles: z.optional(z.array(outputPath)),
 });
 export const plainFileSchema = z.strictObject({ objects: z.record(objectKey, z.strictObject({ protected: flag })) });
+const hash = z.string().check(z.regex(/^[\da-f]*$/));
+const tracked = z.strictObject({
+  digest: hash,
+  runsAt: z.optional(z.string()),
+  hash: z.optional(hash),
+  literal: flag,
+  unrolled: z.optional(hash),
+});
 export const releaseFileSchema = z.strictObject({
   format: z.optional(z.literal(LOCK_FORMAT)),
   waves: z.array(wave),
@@ -26,6 +34,7 @@ export const releaseFileSchema = z.strictObject({
   shared: flag,
   removed: z.optional(z.enum(['prune', 'orphan'])),
   chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),
+  hooks: z.optional(z.strictObject({ requests: z.array(hash), tracked: z.record(objectKey, tracked) })),
   objects: z.record(objectKey, z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag })),
 });
 export const revisionFileSchema = z.strictObject({

@@ -43,6 +43,9 @@ export interface Hook {
   readonly unknown: readonly string[];
   /** Helm does not run it at the first install. */
   readonly upgradeOnly: boolean;
+  readonly weight: number;
+  /** Its engine deletes it once the hooks of its event have succeeded. */
+  readonly deletedOnSuccess: boolean;
 }
 
 /**
@@ -61,6 +64,8 @@ export function hookOf(object: KubeObject): Hook | undefined {
     phases,
     unknown: events.filter((event) => !known.has(event)),
     upgradeOnly: key === HELM.hook && phases.length > 0 && !events.some((event) => event.endsWith('-install')),
+    weight: parseWeight(object, weightKeysOf(key)) ?? 0,
+    deletedOnSuccess: annotationList(object, `${key}-delete-policy`).some((policy) => /^hook-?succeeded$/i.test(policy)),
   };
 }
 
@@ -95,19 +100,22 @@ export function knownEvents(key: string): string[] {
 
 /** The annotation that orders an object within its phase, if it has one. */
 export function weightKey(object: KubeObject): string | undefined {
-  return weightKeysOf(hookOf(object)).find((key) => annotation(object, key) !== undefined);
+  return weightKeysOf(hookOf(object)?.key).find((key) => annotation(object, key) !== undefined);
 }
 
 /** A hook's own engine comes first. */
-function weightKeysOf(hook: Hook | undefined): string[] {
-  if (!hook) return [ARGO.wave];
-  return hook.key === ARGO.hook ? [ARGO.wave, HELM.weight] : [HELM.weight, ARGO.wave];
+function weightKeysOf(hookKey: string | undefined): string[] {
+  if (hookKey === undefined) return [ARGO.wave];
+  return hookKey === ARGO.hook ? [ARGO.wave, HELM.weight] : [HELM.weight, ARGO.wave];
 }
 
 /** Undefined for a weight that is no whole number, which both engines take for 0. */
 export function weightOf(object: KubeObject): number | undefined {
-  const key = weightKey(object);
-  const text = (key === undefined ? undefined : annotation(object, key)) ?? '0';
+  return parseWeight(object, weightKeysOf(hookOf(object)?.key));
+}
+
+function parseWeight(object: KubeObject, keys: readonly string[]): number | undefined {
+  const text = keys.map((key) => annotation(object, key)).find((found) => found !== undefined) ?? '0';
   return /^\s*[-+]?\d{1,15}\s*$/.test(text) ? Number(text) : undefined;
 }
 

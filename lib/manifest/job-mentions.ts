@@ -5,7 +5,7 @@ import { containersOf, podSpecsOf } from './pods';
 const IN_TEXT =
   /(?<![\w/.]|\w-)(jobs?(?:\.batch)?\/|jobs?(?:\.batch|-w[er]|-name)? {1,9}|(?<=--)job=|job-name=)(["']?)([a-z\d][a-z\d.-]*)/g;
 const WORD_BEFORE = /^(?:--)?jobs?(?:\.batch|-w[er]|-name)?$/;
-const VARIABLE = /(?:^|_)JOB(?:_?NAME)?$/i;
+const VARIABLE = /(?:^|_)JOB(?:_?NAME)?S?(?:_JSON)?$/i;
 
 type Rename = (name: string) => string | undefined;
 
@@ -13,7 +13,7 @@ type Rename = (name: string) => string | undefined;
 interface Mention {
   /** From the container. */
   readonly path: FieldPath;
-  /** The word before it, or the variable's name, says that all of it is a Job's name. */
+  /** The word before it, or the variable's name, says that it is a Job's name, or a list of them. */
   readonly isJobName: boolean;
 }
 
@@ -25,8 +25,7 @@ export function withJobNames(object: KubeObject, rename: Rename): KubeObject {
       for (const { path, isJobName } of possibleMentions(container)) {
         const text = stringAt(container, ...path);
         if (text === undefined) continue;
-        const wholeName = isJobName ? rename(text) : undefined;
-        const renamed = wholeName ?? renameInText(text, rename);
+        const renamed = isJobName ? renameInList(text, rename) : renameInText(text, rename);
         if (renamed !== text) result = withField(result, [...pod.path, ...containerPath, ...path], renamed);
       }
     }
@@ -45,6 +44,11 @@ function* possibleMentions(container: unknown): Iterable<Mention> {
   for (const [index, variable] of listAt(container, 'env').entries()) {
     yield { path: ['env', index, 'value'], isJobName: VARIABLE.test(stringAt(variable, 'name') ?? '') };
   }
+}
+
+/** `a`, `a,b`, `a b`, or with a namespace `shop:a`. */
+function renameInList(text: string, rename: Rename): string {
+  return text.replace(/[\w.-]+(?![\w.:/-])/g, (name) => rename(name) ?? name);
 }
 
 function renameInText(text: string, rename: Rename): string {

@@ -21,6 +21,16 @@ export function passagesOf(object: KubeObject): Passage[] {
   );
 }
 
+/** Each line of a Secret's values. Never put that text into a message. */
+export function passagesOfSecret(secret: KubeObject): Passage[] {
+  return ['data', 'stringData'].flatMap((section) =>
+    Object.entries(fieldsAt(secret, section)).flatMap(([key, value]) => {
+      const decoded = section === 'data' ? Buffer.from(String(value), 'base64').toString() : String(value);
+      return decoded.split('\n').map((text) => ({ path: [section, key], text }));
+    }),
+  );
+}
+
 function containerPassages(container: unknown, path: FieldPath): Passage[] {
   const words = [...listAt(container, 'command'), ...listAt(container, 'args')];
   const commandLine = {

@@ -3,11 +3,12 @@ import { HooklessError, type Problem, throwIfAny } from '../base/problems';
 import { buildOutput, type Output, type OutputInput } from '../output/output';
 import type { Settings } from '../output/settings';
 import { changesFor } from './changes';
+import { readDeployedLock } from './deployed-lock';
 import { draftOf } from './draft';
 import { displayPath, realPath } from './files';
 import type { Handoff } from './handoff';
 import { exclusively } from './mutex';
-import { lockDigest, readLock } from './read-lock';
+import { lockDigest } from './read-lock';
 import { checkWiringClashes } from './wiring-clashes';
 import { applyChanges, type Change } from './write';
 
@@ -24,10 +25,10 @@ export function publish(
   review?: (warnings: readonly Problem[]) => void,
   cwd = process.cwd(),
 ): Output & { readonly changes: readonly Change[] } {
-  const { outdir, lockDir, cluster } = settings;
+  const { outdir, lockDir } = settings;
   return exclusively([outdir, lockDir], () => {
     refuseSecondLock(settings);
-    const lock = readLock(lockDir, cluster);
+    const lock = readDeployedLock(settings);
     const output = buildOutput(input, settings, lock);
     const draft = draftOf(output, settings, lock);
     const comparison = changesFor(draft);
@@ -46,7 +47,7 @@ export function sendDraft(input: OutputInput, settings: Settings, handoff: Hando
   const { lockDir, cluster } = settings;
   const { lock, digest } = exclusively([lockDir], () => ({
     digest: lockDigest(lockDir),
-    lock: readLock(lockDir, cluster, handoff.baseLock(settings)),
+    lock: readDeployedLock(settings, handoff.baseLock(settings)),
   }));
   const output = buildOutput(input, settings, lock);
   handoff.send({

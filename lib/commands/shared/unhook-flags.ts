@@ -17,12 +17,17 @@ export interface UnhookFlags {
   readonly keepSecret?: readonly string[];
   readonly revision?: readonly string[];
   readonly phase?: readonly string[];
+  readonly installed?: boolean;
+  readonly firstInstall?: string;
+  readonly rerun?: readonly string[];
+  readonly keepTests?: boolean;
   readonly keepJobName?: readonly string[];
   readonly ignore?: readonly string[];
 }
 
 export const FLAG_SPELLING: Spelling = {
-  options: { secrets: 'the secret flags', revisions: '--revision', phases: '--phase', keepJobNames: '--keep-job-name' },
+  options: { secrets: 'the secret flags', revisions: '--revision', phases: '--phase', keepJobNames: '--keep-job-name', rerun: '--rerun' },
+  keepTests: '--keep-tests',
   phase: (name, phase) => `--phase ${name}=${phase}`,
   secret: (name) =>
     `create it yourself and use --existing-secret ${name}, or use --external-secret ${name} --secret-store STORE; ` +
@@ -40,6 +45,16 @@ function collectPhases(value: string, earlier: readonly string[] = []): string[]
   const phases = collect(value).map((item) => /^[^=]+=(.*)$/.exec(item)?.[1] ?? '');
   if (phases.every((phase) => PHASES.includes(phase))) return collect(value, earlier);
   throw new InvalidArgumentError(`Write NAME=PHASE, where PHASE is one of ${PHASES.join(', ')}.`);
+}
+
+function collectReruns(value: string, earlier: readonly string[] = []): string[] {
+  if (/^[^=]+=./.test(value)) return [...earlier, value];
+  throw new InvalidArgumentError('Write NAME=TOKEN, where TOKEN is any text that you have not used for this Job.');
+}
+
+function parseToken(value: string): string {
+  if (value !== '') return value;
+  throw new InvalidArgumentError('Give any text that you have not used for this release.');
 }
 
 function parseStore(value: string): UnhookFlags['secretStore'] {
@@ -65,6 +80,10 @@ export function addUnhookFlags(command: Command): Command {
     .option('--keep-secret <name>', 'write a Secret with its values', collect)
     .option('--revision <name>', 'turn a ConfigMap into config revisions', collect)
     .option('--phase <name=phase>', `when a hook or a Job runs: ${PHASES.join(', ')}`, collectPhases)
+    .option('--installed', 'the release is installed already: leave out install-only hooks')
+    .option('--first-install <token>', 'a new token makes this a first install, whatever the lock says', parseToken)
+    .option('--rerun <name=token>', 'a new token runs this Job again', collectReruns)
+    .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
     .option('--keep-job-name <name>', "give a Job's name no hash", collect);
 }
 
@@ -101,6 +120,10 @@ export function unhookOptionsOf(flags: UnhookFlags): UnhookOptions {
   return {
     secrets: Object.fromEntries(secrets),
     phases: Object.fromEntries(pairs(flags.phase)) as Record<string, HookPhase>,
+    installed: flags.installed,
+    firstInstall: flags.firstInstall,
+    rerun: Object.fromEntries(pairs(flags.rerun)) as Record<string, string>,
+    keepTests: flags.keepTests,
     revisions: flags.revision,
     keepJobNames: flags.keepJobName,
     ignoreRules: flags.ignore,

@@ -80,6 +80,7 @@ function throughCache(request: ChartRequest, chart: LoadedChart): Unhooked {
 
 function renderAndUnhook(request: ChartRequest, chart: LoadedChart, afterRender?: () => void): Unhooked {
   const { helm, name, namespace, values, options, spelling } = request;
+  const clock = { startedAt: Date.now(), givenText: JSON.stringify([values.data, renderFlags(request)]) };
   const renders = chart.lend((path, ownFlags) => {
     const flags = [...renderFlags(request), ...ownFlags];
     const template = { helm, name, chart: path, flags, given: values, afterRender };
@@ -93,7 +94,7 @@ function renderAndUnhook(request: ChartRequest, chart: LoadedChart, afterRender?
       options,
     );
   });
-  return unhook(renders, options, spelling);
+  return unhook({ ...renders, clock }, options, spelling);
 }
 
 function renderFlags({ namespace, source, flags }: ChartRequest): string[] {

@@ -2,6 +2,12 @@ import { didYouMean, type Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
 import type { KubeObject } from '../../manifest/object';
 
+export interface Chosen<T> {
+  readonly value: T;
+  /** The option has the object's whole name, and not only a prefix with a star. */
+  readonly byName: boolean;
+}
+
 /** Looks objects up in an option that names them as `NAME` or `NAMESPACE/NAME`, perhaps with `*` at the end. */
 export class Chooser<T> {
   private readonly exact: Map<string, T>;
@@ -17,8 +23,7 @@ export class Chooser<T> {
     this.unused = new Set([...this.exact.keys()].filter((name) => name !== '*'));
   }
 
-  /** `byName` says that the option has the object's whole name, and not only a prefix with a star. */
-  public choose(object: KubeObject): { readonly value: T; readonly byName: boolean } | undefined {
+  public choose(object: KubeObject): Chosen<T> | undefined {
     const { name, namespace = '' } = object.metadata;
     this.asked.add(name);
     const qualified = `${namespace}/${name}`;

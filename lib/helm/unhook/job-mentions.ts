@@ -1,8 +1,10 @@
-import { annotation, HOOKLESS, withAnnotations } from '../../manifest/annotations';
+import { HOOKLESS, withAnnotations } from '../../manifest/annotations';
+import { runsAt } from '../../manifest/hooks';
 import { withJobNames } from '../../manifest/job-mentions';
 import { isJob } from '../../manifest/kinds';
 import { namesIn, passagesOf } from '../../manifest/mentions';
 import { describe, formatPath, type KubeObject } from '../../manifest/object';
+import { hasFixedName } from '../../synth/job-names';
 import { type Context, type Item, warn } from './model';
 
 /** Finds the Jobs that an object's text names. A name that another object shares counts only beside the word "job". */
@@ -33,15 +35,16 @@ export function reportJobMentions(
   context: Context,
 ): Item[] {
   const jobsIn = jobFinder(items);
-  const isRenamed = ({ object }: Item): boolean => annotation(object, HOOKLESS.fixedName) !== 'true';
+  const isRenamed = ({ object }: Item): boolean => !hasFixedName(object);
   return items.map((item) => {
     const { object } = item;
     const mentioned = [...jobsIn(object).keys()].filter(isRenamed);
     if (mentioned.length === 0) return item;
-    // A Job's own hash is taken before names are followed, so its text has to stay as it is.
+    // Charts delete an ordinary Job in a hook, since it cannot be updated. Its new name already sees to that.
+    const deletesJobs = isJob(object) && passagesOf(object).some(({ text }) => /\bdelete\b/.test(text));
     const followable = new Map(
       mentioned
-        .filter((job) => !isJob(object) && job.object.metadata.namespace === object.metadata.namespace)
+        .filter((job) => !deletesJobs && job.object.metadata.namespace === object.metadata.namespace)
         .map((job) => [job.object.metadata.name, plainName(job.object)]),
     );
     const followed = new Set<string>();
@@ -53,7 +56,8 @@ export function reportJobMentions(
       return '';
     });
     for (const [job, path] of jobsIn(rest)) {
-      if (isRenamed(job)) warnOfMention(item, job.object, path, context);
+      // An install-only hook gains a hash only when it is run again.
+      if (isRenamed(job) && runsAt(job.object) !== 'install') warnOfMention(item, job.object, path, context);
     }
     if (followed.size === 0) return item;
     return { ...item, object: withAnnotations(object, { [HOOKLESS.namesJobs]: [...followed].sort().join(',') }) };
@@ -64,7 +68,6 @@ function warnOfMention(item: Item, job: KubeObject, path: string, context: Conte
   const { object } = item;
   const { spelling } = context;
   const message = `${describe(object)} names ${describe(job)} at ${path}, and that Job's name gains a hash`;
-  let fix = `if the text means the Job, use ${spelling.keepJobName(job.metadata.name)}`;
-  if (isJob(object)) fix += `; if it only deletes that Job, use ${spelling.phase(object.metadata.name, 'skip')}`;
-  warn(context, item, message, fix);
+  const keep = spelling.keepJobName(job.metadata.name);
+  warn(context, item, message, `if the text means the Job, use ${keep}; under Argo CD, delete that Job when it changes`);
 }

@@ -1,17 +1,20 @@
 import { annotation, annotationList, ARGO, HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { Catalog } from '../../manifest/catalog';
 import { contentHash } from '../../manifest/hash';
+import { isTest, runsAt } from '../../manifest/hooks';
 import { withJobNames } from '../../manifest/job-mentions';
 import { isJob } from '../../manifest/kinds';
 import { logicalName } from '../../manifest/logical-name';
 import { describe, field, fieldsAt, identityOf, isKind, type KubeObject, withoutField } from '../../manifest/object';
 import { referencesOf } from '../../manifest/references';
-import { MAX_JOB_NAME } from '../../synth/job-names';
+import { configDigest } from '../../synth/hooks/digests';
+import { hasFixedName, MAX_JOB_NAME } from '../../synth/job-names';
 import { referenceRewriter, type Renamed } from '../../synth/rename';
 import { templateMetadata } from './annotations';
-import { listChooser } from './chooser';
+import { Chooser, type Chosen, listChooser } from './chooser';
 import { reportJobMentions } from './job-mentions';
-import { type Context, type Item, warn } from './model';
+import type { Context, Item, UnhookOptions } from './model';
+import { warnOfChoice } from './warn-of-choice';
 
 const RERUN_OPTIONS = ['Force=true', 'Replace=true'];
 const SHORT_HASH = 6;
@@ -19,29 +22,47 @@ const SHORT_HASH = 6;
 /** Readies each Job for the content name that synth gives it. */
 export function prepareJobs(given: readonly Item[], context: Context): Item[] {
   const kept = listChooser(context.options.keepJobNames);
+  const reruns = new Chooser(Object.entries(context.options.rerun ?? {}));
   const prepared = given.map((source) => {
     const item = asJob(source, context);
     if (!isJob(item.object)) return item;
     const keepName = kept.choose(item.object) !== undefined;
-    return { ...item, object: runOnce(item.object, keepName) };
+    const job = withRequests(runOnce(item.object, keepName), reruns.choose(item.object), context.options);
+    return { ...item, object: job };
   });
   context.report.errors.push(...kept.unmatched(context.spelling.options.keepJobNames, 'Job'));
+  context.report.errors.push(...reruns.unmatched(context.spelling.options.rerun, 'Job'));
   return withUsableNames(reportJobMentions(prepared, plainName, context));
 }
 
 /** Helm waits for a hook Pod to finish, while Flux passes one that is merely running. */
 function asJob(item: Item, context: Context): Item {
   const { object } = item;
-  const restartPolicy = field(object, 'spec', 'restartPolicy');
-  if (!item.hook || !isKind(object, 'Pod') || (restartPolicy !== 'Never' && restartPolicy !== 'OnFailure')) return item;
-  if (!item.pinned) {
-    const silence = context.spelling.phase(object.metadata.name, item.stage.phase);
-    const message = `${describe(object)} is a hook, and becomes a Job so that the next wave waits for its end`;
-    warn(context, item, message, `${silence} silences this`);
+  if (!item.hook || !isKind(object, 'Pod')) return item;
+  const given = field(object, 'spec', 'restartPolicy');
+  const ends = given === 'Never' || given === 'OnFailure';
+  if (!ends && !isTest(object)) return { ...item, object: withAnnotations(object, { [HOOKLESS.runsAt]: undefined }) };
+  if (!isTest(object)) {
+    warnOfChoice(context, item, `${describe(object)} is a hook, and becomes a Job so that the next wave waits for its end`);
   }
-  const template = { metadata: templateMetadata(object), spec: object.spec };
+  const restartPolicy = ends ? given : 'Never';
+  const metadata = templateMetadata(withAnnotations(object, { [HOOKLESS.runsAt]: undefined }));
+  const template = { metadata, spec: { ...fieldsAt(object, 'spec'), restartPolicy } };
   const spec = restartPolicy === 'Never' ? { backoffLimit: 0, template } : { template };
   return { ...item, object: { apiVersion: 'batch/v1', kind: 'Job', metadata: object.metadata, spec } };
+}
+
+/** Only synth has the lock, so what the user says of the release goes there on the Jobs that it concerns. */
+function withRequests(job: KubeObject, rerun: Chosen<string> | undefined, options: UnhookOptions): KubeObject {
+  const occasion = runsAt(job);
+  const annotations: Record<string, string> = {};
+  // A star must not start a restore.
+  if (rerun && (rerun.byName || occasion !== 'install')) annotations[HOOKLESS.rerunToken] = rerun.value;
+  if (occasion === 'install' || occasion === 'upgrade') {
+    if (options.installed) annotations[HOOKLESS.installed] = 'true';
+    if (options.firstInstall) annotations[HOOKLESS.firstInstall] = options.firstInstall;
+  }
+  return withAnnotations(job, annotations);
 }
 
 /** Without the TTL and the sync options that make an engine run it again. */
@@ -56,7 +77,7 @@ function runOnce(job: KubeObject, keepName: boolean): KubeObject {
 function plainName(job: KubeObject): string {
   const { name: given, generateName } = job.metadata;
   const name = given === generateName ? given.replace(/[-.]$/, '') : logicalName(job);
-  if (name.length <= MAX_JOB_NAME || annotation(job, HOOKLESS.fixedName) === 'true') return name;
+  if (name.length <= MAX_JOB_NAME || hasFixedName(job)) return name;
   // Long names often differ only at the end.
   const start = name.slice(0, MAX_JOB_NAME - SHORT_HASH - 1).replace(/[-.]+$/, '');
   return `${start}-${contentHash(name).slice(0, SHORT_HASH)}`;
@@ -86,22 +107,22 @@ function withUsableNames(items: readonly Item[]): Item[] {
 }
 
 /** Helm ran a hook at every upgrade, and charts keep its scripts in ConfigMaps. A change to those must run it again. */
-export function withRerunTokens(items: readonly Item[]): Item[] {
+export function withConfigHashes(items: readonly Item[]): Item[] {
   const catalog = new Catalog(items);
   const hashes = new Map<Item, string>();
   const hashOf = (config: Item): string => {
-    const { object } = config;
-    const hash = hashes.get(config) ?? contentHash([fieldsAt(object, 'data'), fieldsAt(object, 'binaryData')]);
+    const hash = hashes.get(config) ?? configDigest(config.object);
     hashes.set(config, hash);
     return hash;
   };
   return items.map((item) => {
     const { object } = item;
-    if (!item.hook || !isJob(object) || annotation(object, HOOKLESS.rerunToken) !== undefined) return item;
+    if (!isJob(object) || !runsAt(object) || annotation(object, HOOKLESS.configHash) !== undefined) return item;
     const configs = referencesOf(object)
       .filter(({ kind }) => kind === 'ConfigMap')
-      .flatMap((reference) => catalog.resolve(reference)?.subject ?? []);
+      .flatMap((reference) => catalog.resolve(reference)?.subject ?? [])
+      .filter((config) => isKind(config.object, 'ConfigMap'));
     if (configs.length === 0) return item;
-    return { ...item, object: withAnnotations(object, { [HOOKLESS.rerunToken]: contentHash(configs.map(hashOf)) }) };
+    return { ...item, object: withAnnotations(object, { [HOOKLESS.configHash]: contentHash(configs.map(hashOf)) }) };
   });
 }

@@ -3,9 +3,9 @@ import type { Hook, Phase, Stage } from '../../manifest/hooks';
 import type { KubeObject } from '../../manifest/object';
 import type { RevisionOptions } from '../../synth/model';
 
-/** When a hook or a Job runs: before the workloads, with them, after them, or never. */
-export type HookPhase = Phase | 'skip';
-export const HOOK_PHASES: readonly string[] = ['pre', 'main', 'post', 'skip'] satisfies HookPhase[];
+/** When a hook or a Job runs: before the workloads, with them, after them, or never. `auto` changes nothing. */
+export type HookPhase = Phase | 'skip' | 'auto';
+export const HOOK_PHASES: readonly string[] = ['pre', 'main', 'post', 'skip', 'auto'] satisfies HookPhase[];
 
 /** A chart's Secret, to be fetched by the External Secrets Operator. */
 export interface ExternalSecretChoice {
@@ -37,10 +37,30 @@ export interface UnhookOptions {
    */
   readonly revisions?: readonly string[];
   /**
-   * By the name of a hook or a Job: when it runs.
+   * By the name of a hook or a Job: when it runs. `'auto'` only silences the warnings about it.
    * @default - what its annotations say
    */
   readonly phases?: Readonly<Record<string, HookPhase>>;
+  /**
+   * The release is installed, by Helm or by an earlier commit. Install-only hooks are left out.
+   * @default - it is if the lock has it
+   */
+  readonly installed?: boolean;
+  /**
+   * Any text. One that the lock has not seen makes this a first install, for a draft or an empty cluster.
+   * @default - it is one if the lock lacks the release
+   */
+  readonly firstInstall?: string;
+  /**
+   * By the name of a Job: any text. One that the lock has not seen runs the Job again, an install-only hook too.
+   * @default {}
+   */
+  readonly rerun?: Readonly<Record<string, string>>;
+  /**
+   * Keep the test hooks, as a last wave that nothing waits for.
+   * @default false
+   */
+  readonly keepTests?: boolean;
   /**
    * Jobs whose names get no hash.
    * @default []
@@ -55,7 +75,8 @@ export interface UnhookOptions {
 
 /** How the caller's users write each option, for messages. */
 export interface Spelling {
-  readonly options: Readonly<Record<Exclude<keyof UnhookOptions, 'ignoreRules'>, string>>;
+  readonly options: Readonly<Record<'secrets' | 'revisions' | 'phases' | 'keepJobNames' | 'rerun', string>>;
+  readonly keepTests: string;
   phase(name: string, phase: HookPhase): string;
   secret(name: string): string;
   keepJobName(name: string): string;
@@ -81,8 +102,10 @@ export interface Item extends Source {
   readonly stage: Stage;
   /** What it was in the chart. */
   readonly hook?: Hook;
-  /** The user chose its phase, so nothing moves it or warns about it. */
+  /** The user chose its phase, so nothing moves it. */
   readonly pinned?: boolean;
+  /** The user has named it among the phases, so nothing warns of its place. */
+  readonly quiet?: boolean;
   readonly revisioned?: RevisionOptions;
 }
 

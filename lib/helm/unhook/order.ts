@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections';
 import { ARGO, HELM, withAnnotations } from '../../manifest/annotations';
-import type { Phase } from '../../manifest/hooks';
+import { isTest, type Phase } from '../../manifest/hooks';
 import { compareText, isCrd, isJob, isPassive } from '../../manifest/kinds';
 import type { Item } from './model';
 
@@ -45,16 +45,11 @@ function wavesOfPhase(items: readonly Item[], phase: Phase): Item[][] {
 
 /** Helm runs the Jobs of one weight in turn, by name, and a chart may count on that. Argo CD runs them together. */
 function oneJobAtATime(members: readonly Item[]): Item[][] {
-  const isUpgradeOnly = ({ hook }: Item): boolean => hook?.upgradeOnly === true;
   const jobs = members
-    .filter(({ object, hook }) => isJob(object) && hook?.key === HELM.hook)
+    .filter(({ object, hook }) => isJob(object) && hook?.key === HELM.hook && !isTest(object))
     .sort((a, b) => compareText(a.object.metadata.name, b.object.metadata.name));
-  const installJobs = jobs.filter((job) => !isUpgradeOnly(job));
-  const upgradeJobs = jobs.filter(isUpgradeOnly);
-  const turns = new Map([...installJobs, ...upgradeJobs].map((job, turn) => [job, turn]));
-  // What is no hook here is a database that was moved up for an upgrade hook. It may need what the install hooks make.
-  const databaseTurn = upgradeJobs.length > 0 ? installJobs.length : 0;
-  return inKeyOrder(groupBy(members, (item) => turns.get(item) ?? (item.hook ? 0 : databaseTurn)));
+  const turns = new Map(jobs.map((job, turn) => [job, turn]));
+  return inKeyOrder(groupBy(members, (item) => turns.get(item) ?? 0));
 }
 
 function inKeyOrder(groups: ReadonlyMap<number, Item[]>): Item[][] {

@@ -5,6 +5,7 @@ import { writtenInCluster } from '../../manifest/placeholders';
 import { referencesOf } from '../../manifest/references';
 import { DEFAULT_HISTORY } from '../../synth/revisions/retention';
 import { listChooser } from './chooser';
+import { rollReaders } from './config-readers';
 import { type Context, type Item, warn } from './model';
 
 /** Marks the chosen ConfigMaps to become revisions. A star takes only those that pods use and nothing writes. */
@@ -19,13 +20,16 @@ export function markRevisions(items: readonly Item[], context: Context): readonl
   // A program that may read it by name knows no hash.
   for (const { name, need } of references) if (need === 'named') mentioned.add(name);
 
+  const readByName: KubeObject[] = [];
   const marked = items.map((item) => {
     const { object } = item;
     const chosen = isKind(object, 'ConfigMap') ? choices.choose(object) : undefined;
     if (!chosen) return item;
     const isUsed = used.has(objectKey(object));
-    if (!chosen.byName && (!isUsed || isWritten(object) || isFilledInCluster(object))) return item;
+    const isOurs = !isWritten(object) && !isFilledInCluster(object);
     const keepPlainName = !isUsed || mentioned.has(object.metadata.name);
+    if (isOurs && keepPlainName && !item.hook) readByName.push(object);
+    if (!chosen.byName && (!isUsed || !isOurs)) return item;
     if (keepPlainName) {
       const cause = isUsed ? 'the chart also names it in text or in a Role' : 'no pod refers to it';
       warn(
@@ -38,7 +42,7 @@ export function markRevisions(items: readonly Item[], context: Context): readonl
     return { ...item, revisioned: { history: DEFAULT_HISTORY, keepPlainName } };
   });
   context.report.errors.push(...choices.unmatched(context.spelling.options.revisions, 'ConfigMap'));
-  return marked;
+  return rollReaders(marked, readByName);
 }
 
 /** Words that may name a ConfigMap. A name that another kind shares counts only beside the word "configmap". */

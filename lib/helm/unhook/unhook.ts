@@ -2,14 +2,17 @@ import { type Problem, throwIfAny } from '../../base/problems';
 import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
 import { applyScope } from '../../synth/scope';
 import { differences, UNSTABLE_RENDER } from './differences';
-import { prepareJobs, withRerunTokens } from './jobs';
+import { prepareJobs, withConfigHashes } from './jobs';
 import type { Context, Item, Source, Spelling, UnhookOptions } from './model';
-import { advanceAwaitedJobs, advanceDatabases, warnOfLateSetup } from './needs';
 import { withWaves } from './order';
 import { withoutPlaceholders } from './placeholders';
 import { markRevisions } from './revisions';
 import { mapSecrets } from './secrets';
 import { selectObjects } from './select';
+import { stableRenders } from './stable-renders';
+import { withStartOrder } from './start-order';
+import { markTemporary } from './temporary';
+import type { RenderClock } from './timestamps';
 
 /** A chart's output. */
 export interface Renders {
@@ -18,6 +21,8 @@ export interface Renders {
   readonly second?: readonly Source[];
   /** For the objects that name none. */
   readonly namespace: string;
+  /** Known only to whoever ran Helm. It tells which times to leave out, and never reaches the result. */
+  readonly clock?: RenderClock;
 }
 
 /**
@@ -29,7 +34,7 @@ export function unhook(
   options: UnhookOptions,
   spelling: Spelling,
 ): { items: Item[]; warnings: Problem[] } {
-  const { first, second, namespace } = renders;
+  const { first, second, namespace } = withStableRenders(renders, options);
   const newContext = (): Context => ({ options, spelling, report: { errors: [], warnings: [] } });
   const context = newContext();
   const items = prepare(first, namespace, context);
@@ -37,7 +42,14 @@ export function unhook(
   const isCompared = second && !options.ignoreRules?.includes(UNSTABLE_RENDER);
   const unstable = isCompared ? differences(items, prepare(second, namespace, newContext()), spelling) : [];
   throwIfAny([...context.report.errors, ...unstable]);
-  return { items: withWaves(withRerunTokens(items)), warnings: context.report.warnings };
+  return { items: withWaves(withConfigHashes(items)), warnings: context.report.warnings };
+}
+
+function withStableRenders(renders: Renders, options: UnhookOptions): Renders {
+  if (options.ignoreRules?.includes(UNSTABLE_RENDER)) return renders;
+  const given = renders.second ? [renders.first, renders.second] : [renders.first];
+  const [first, second] = stableRenders(given, renders.clock);
+  return { ...renders, first, second };
 }
 
 function prepare(sources: readonly Source[], namespace: string, context: Context): readonly Item[] {
@@ -48,11 +60,10 @@ function prepare(sources: readonly Source[], namespace: string, context: Context
     namespaceImplied: !object.metadata.namespace,
   }));
   const selected = selectObjects(applyScope(resources, [{ name: '', place: '', namespace }]), context);
-  const ordered = advanceDatabases(advanceAwaitedJobs(selected, context));
-  warnOfLateSetup(ordered, context);
+  const ordered = withStartOrder(markTemporary(prepareJobs(selected, context), context), context);
   const filled = withoutPlaceholders(ordered, context);
   const withoutSecrets = mapSecrets(filled, context);
-  return markRevisions(prepareJobs(withoutSecrets, context), context);
+  return markRevisions(withoutSecrets, context);
 }
 
 /** A template that prints nothing after a key leaves null, which Helm installs as empty text and kustomize drops. */

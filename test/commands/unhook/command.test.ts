@@ -18,7 +18,7 @@ import {
 import { mounts } from '../../support/objects';
 
 const web = deployment('web', mounts.config('settings'));
-const chart = (value = 'one') => [web, configMap('settings', { value }), hook('pre-install', job('migrate'))];
+const chart = (value = 'one') => [web, configMap('settings', { value }), hook('pre-install,pre-upgrade', job('migrate'))];
 const write = (cwd: string, objects: object[], ...flags: string[]) =>
   hookless(['unhook', '-', '--output-dir', 'shop', ...flags], { cwd, stdin: stream(...objects) });
 
@@ -35,7 +35,7 @@ describe('on stdout', () => {
       ...chart(),
       waiter,
       role('a', { resources: ['jobs'], resourceNames: ['migrate'] }),
-      hook('post-install', job('b')),
+      hook('post-install,post-upgrade', job('b')),
     ]);
     expect(await unhook(first.objects)).toMatchObject({ stdout: first.stdout, stderr: '' });
   });

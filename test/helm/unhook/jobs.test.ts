@@ -6,7 +6,7 @@ const nameOf = async (...input: object[]) => (await unhook(input)).get('Job', 'm
 const containerOf = (object: any) => object.spec.template.spec.containers[0];
 
 test('a Job gets a content name, and loses whatever would run it again', async () => {
-  const source = annotated(hook('pre-install', job('migrate', {}, { ttlSecondsAfterFinished: 60 })), {
+  const source = annotated(hook('pre-install,pre-upgrade', job('migrate', {}, { ttlSecondsAfterFinished: 60 })), {
     'helm.sh/hook-delete-policy': 'hook-succeeded',
     'argocd.argoproj.io/sync-options': 'Force=true,Replace=true,Validate=false',
   });
@@ -17,6 +17,7 @@ test('a Job gets a content name, and loses whatever would run it again', async (
     'argocd.argoproj.io/sync-options': 'Validate=false',
     'argocd.argoproj.io/sync-wave': '99',
     'hookless.dev/name': 'migrate',
+    'hookless.dev/runs-at': 'install,upgrade',
   });
   expect(spec).toEqual({
     template: { ...source.spec.template, metadata: { labels: { app: 'migrate' }, annotations: { mesh: 'off' } } },
@@ -25,7 +26,7 @@ test('a Job gets a content name, and loses whatever would run it again', async (
 
 test('the name follows the spec and the scripts that a hook mounts, and nothing else', async () => {
   const migrate = (weight: number, image = 'app:1') =>
-    hook('pre-install', job('migrate', { ...mounts.config('script'), container: { image } }), weight);
+    hook('pre-install,pre-upgrade', job('migrate', { ...mounts.config('script'), container: { image } }), weight);
   const name = await nameOf(migrate(0), configMap('script'));
   expect(await nameOf(configMap('other'), configMap('script'), migrate(5))).toBe(name);
   expect(await nameOf(migrate(0, 'app:2'), configMap('script'))).not.toBe(name);
@@ -34,7 +35,7 @@ test('the name follows the spec and the scripts that a hook mounts, and nothing 
 
 test('generateName becomes a name', async () => {
   const { objects } = await unhook([
-    hook('pre-install', { ...job('migrate'), metadata: { generateName: 'migrate-' } }),
+    hook('pre-install,pre-upgrade', { ...job('migrate'), metadata: { generateName: 'migrate-' } }),
   ]);
   expect(objects[0].metadata).toEqual({
     name: expect.stringMatching(/^migrate-[\da-f]{10}$/),
@@ -68,9 +69,19 @@ test.each<[string, (name: string) => object]>([
   ['separate words', (name) => ({ command: ['wait_for.sh', 'job-wr'], args: [name] })],
   ['a flag', (name) => ({ args: [`--job=${name}`] })],
   ['a variable', (name) => ({ env: [{ name: 'WAIT_FOR_JOB', value: name }] })],
+  ['a list', (name) => ({ env: [{ name: 'DEPENDENCY_JOBS', value: `other,shop:${name}` }] })],
 ])("a Job's name in %s follows it", async (_, container) => {
   const { get } = await unhook([job('migrate'), deployment('web', { container: container('migrate') })]);
   expect(containerOf(get('Deployment', 'web'))).toMatchObject(container(get('Job', 'migrate').metadata.name));
+});
+
+test('a Job that waits for others follows their names, and is renamed with any of them', async () => {
+  const waitsFor = (name: string, other: string) => job(name, { container: { args: [`job/${other}`] } });
+  const chain = (image: string) => unhook([job('a', { container: { image } }), waitsFor('b', 'a'), waitsFor('c', 'b')]);
+  const before = await chain('app:1');
+  const { get, stderr } = await chain('app:2');
+  expect([containerOf(get('Job', 'c')).args, stderr]).toEqual([[`job/${get('Job', 'b').metadata.name}`], '']);
+  expect(get('Job', 'c').metadata.name).not.toBe(before.get('Job', 'c').metadata.name);
 });
 
 test('text that does not mean the Job is left alone', async () => {
@@ -89,7 +100,7 @@ test('text that does not mean the Job is left alone', async () => {
 
 test.each([
   ['a script', configMap('script', { 'wait.sh': 'kubectl wait job/db-setup' }), 'data.wait.sh'],
-  ['another Job', job('after', { container: { args: ['job', 'db-setup'] } }), 'spec.template.spec.containers[0].args'],
+  ['a Job that deletes it', job('after', { container: { args: ['delete', 'job', 'db-setup'] } }), 'spec.template.spec.containers[0].args'],
   [
     'a bare word',
     deployment('web', { container: { args: ['await', 'db-setup'] } }),
@@ -108,7 +119,7 @@ test.each([
 test('a hook Pod becomes a Job, which both engines wait for', async () => {
   const spec = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1' }] };
   const { get, stderr } = await unhook([
-    hook('pre-install', plain('v1', 'Pod', 'probe', { metadata: { labels: { a: 'b' } }, spec })),
+    hook('pre-install,pre-upgrade', plain('v1', 'Pod', 'probe', { metadata: { labels: { a: 'b' } }, spec })),
   ]);
   expect(get('Job', 'probe').spec).toEqual({ backoffLimit: 0, template: { metadata: { labels: { a: 'b' } }, spec } });
   expect(stderr).toContain('becomes a Job');

@@ -12,16 +12,11 @@ import {
   statefulSet,
 } from '../../support/manifests';
 import { mounts } from '../../support/objects';
-import { unhook } from './support';
+import { binding, unhook } from './support';
 
 const argoHook = (phase: string, object: object) => annotated(object, { 'argocd.argoproj.io/hook': phase });
 const account = (name: string) => plain('v1', 'ServiceAccount', name);
-const binding = (name: string) =>
-  plain('rbac.authorization.k8s.io/v1', 'RoleBinding', name, {
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
-    subjects: [{ kind: 'ServiceAccount', name, namespace: 'shop' }],
-  });
-const told = (value: string) => ({ container: { env: [{ name: 'TARGET', value }] } });
+const withTarget = (value: string) => ({ container: { env: [{ name: 'TARGET', value }] } });
 
 test('pre hooks come before the workloads and post hooks after, each by weight and then by name', async () => {
   const { waves, stdout, stderr } = await unhook([
@@ -31,7 +26,7 @@ test('pre hooks come before the workloads and post hooks after, each by weight a
     hook('pre-install, pre-upgrade', job('b'), 10),
     hook('pre-install', job('a2'), 9),
     hook('pre-install', job('a'), 9),
-  ]);
+  ], '--first-install', '1');
   expect(waves('Job/a', 'Job/a2', 'Job/b', 'Deployment/web', 'Job/c', 'Job/d')).toEqual([94, 95, 96, 97, 98, 99]);
   expect(stdout).not.toContain('helm.sh/');
   expect(stderr).toBe('');
@@ -158,38 +153,39 @@ test('an object that is both a hook and an ordinary one is emitted once, early',
   });
 });
 
+test('of a CRD that is rendered twice the first counts, as in Helm', async () => {
+  const crd = (plural: string) =>
+    plain('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'toys.example.com', {
+      spec: { group: 'example.com', scope: 'Namespaced', names: { kind: 'Toy', plural } },
+    });
+  expect(await unhook([crd('toys'), crd('toys')])).toMatchObject({ objects: [{}], stderr: '' });
+  expect(await unhook([crd('toys'), crd('games')])).toMatchObject({
+    objects: [{ spec: { names: { plural: 'toys' } } }],
+    stderr: expect.stringContaining('differs from the object of that name'),
+  });
+});
+
+test("Helm's keep policy protects in any case", async () => {
+  const { objects } = await unhook([annotated(configMap('a'), { 'helm.sh/resource-policy': ' Keep' })]);
+  expect(objects[0].metadata.annotations).toMatchObject({ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' });
+});
+
 describe('a Job that a first install could hang on', () => {
   test('post-install,pre-upgrade starts with the workloads, unless told otherwise', async () => {
     const input = [hook('post-install,pre-upgrade', job('schema'), -5), deployment('web')];
     const { waves, stderr } = await unhook(input);
     expect([waves('Job/schema', 'Deployment/web'), stderr]).toEqual([
       [99, 99],
-      expect.stringContaining('--phase schema=pre'),
+      expect.stringContaining('starts together with the workloads'),
     ]);
     const chosen = await unhook(input, '--phase', 'schema=pre');
     expect([chosen.waves('Job/schema', 'Deployment/web'), chosen.stderr]).toEqual([[98, 99], '']);
   });
 
-  test('a pre-upgrade hook brings the StatefulSet that it names, and not the other workloads', async () => {
-    const { waves, stderr } = await unhook([
-      hook('pre-upgrade', job('schema', mounts.config('env')), -1),
-      configMap('env', { url: 'postgres://db.shop.svc:5432/shop' }),
-      statefulSet('db'),
-      service('db'),
-      statefulSet('cache'),
-      service('cache'),
-      deployment('web'),
-      hook('pre-install', job('certs'), 3),
-    ]);
-    expect(
-      waves('Job/certs', 'Job/schema', 'StatefulSet/db', 'Service/db', 'StatefulSet/cache', 'Deployment/web'),
-    ).toEqual([97, 98, 98, 98, 99, 99]);
-    expect(stderr).toContain('now also runs at the first install');
-  });
-
-  test('a pre-install hook that names a Service brings nothing, since Helm ran it without', async () => {
-    const { waves } = await unhook([hook('pre-install', job('certs', told('db'))), statefulSet('db'), service('db')]);
-    expect(waves('Job/certs', 'StatefulSet/db')).toEqual([98, 99]);
+  test('a hook brings a StatefulSet whose name is a mere word in its text, and no other workload', async () => {
+    const input = [statefulSet('db'), service('db'), deployment('web'), service('web')];
+    const { waves } = await unhook([hook('pre-install', job('schema', withTarget('db web'))), ...input]);
+    expect(waves('Job/schema', 'StatefulSet/db', 'Deployment/web')).toEqual([98, 98, 99]);
   });
 
   test.each([
@@ -200,7 +196,7 @@ describe('a Job that a first install could hang on', () => {
     const { waves, stderr } = await unhook([
       deployment('web', pod),
       hook('post-install', job('create'), 1),
-      hook('post-install', job('db-migrate', told('made')), 2),
+      hook('post-install', job('db-migrate', withTarget('made')), 2),
       hook('post-install', job('notify'), 3),
     ]);
     expect(waves('Deployment/web', 'Job/create', 'Job/db-migrate', 'Job/notify')).toEqual([98, 98, 98, 99]);
@@ -209,9 +205,9 @@ describe('a Job that a first install could hang on', () => {
 
   test('a post hook stays when an earlier one makes the Secret that it is told of', async () => {
     const input = [
-      hook('pre-install', job('create', told('tls'))),
+      hook('pre-install', job('create', withTarget('tls'))),
       deployment('web', mounts.secret('tls')),
-      hook('post-install', job('patch', told('tls'))),
+      hook('post-install', job('patch', withTarget('tls'))),
     ];
     expect((await unhook(input)).waves('Job/create', 'Deployment/web', 'Job/patch')).toEqual([97, 98, 99]);
   });

@@ -1,0 +1,43 @@
+import type { Problem } from '../../base/problems';
+import { annotation, FLUX, HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
+import { describe, type KubeObject } from '../../manifest/object';
+import type { Resource } from '../model';
+import type { ReleaseState } from './release-state';
+import type { Run } from './runs';
+
+const INSTALLED = '--installed (installed: true in HelmChart)';
+const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
+
+/**
+ * The finished Job stays in the cluster after it has left the output. There it is not stopped halfway, pods can still
+ * wait for it, and its name is taken should a revert bring it back.
+ */
+export function asInstallOnly(job: KubeObject, hasFluxWaves: boolean): KubeObject {
+  const annotations: Record<string, string> = {
+    [HOOKLESS.protect]: 'true',
+    [COMPARE_OPTIONS]: mergedList(job, COMPARE_OPTIONS, ['IgnoreExtraneous']),
+    [FLUX.force]: 'disabled',
+  };
+  // In a stream its spec may change under the one name. A wave does not wait for an object that Flux passes over.
+  if (!hasFluxWaves) annotations[FLUX.ssa] = 'IfNotPresent';
+  return withAnnotations(job, annotations);
+}
+
+/** Git cannot tell whether a commit was deployed, so the user is asked until they say. */
+export function installOnlyWarning({ object, place }: Resource, run: Run, state: ReleaseState): Problem | undefined {
+  if (state.isMarkedInstalled) return undefined;
+  const subject = `${describe(object)} runs only at install`;
+  if (!run.isInOutput) {
+    return {
+      place,
+      message: `${subject}, and is left out because the lock has had this release before`,
+      fix: `${INSTALLED} silences this; if the release was never deployed, see "Drafts" in docs/hooks.md`,
+    };
+  }
+  if (annotation(object, HOOKLESS.firstInstall) !== undefined) return undefined;
+  return {
+    place,
+    message: `${subject}, and is in the output: it runs on any cluster that has no Job of its name, even on live data`,
+    fix: `once the release is installed, add ${INSTALLED}, which takes it out`,
+  };
+}
