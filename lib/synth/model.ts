@@ -43,6 +43,8 @@ export interface Dependency {
   readonly place: string;
   /** Dropped, object by object, where it would make a cycle. */
   readonly soft?: boolean;
+  /** Set by synth itself, for one firm edge between exactly these objects, which lie in one release at each end. */
+  readonly reason?: Pick<Reason, 'needs' | 'why'>;
 }
 
 /** A Flux Kustomization. */
@@ -106,6 +108,8 @@ export interface SynthInput {
   readonly releases: readonly ReleaseInput[];
   readonly resources: readonly Resource[];
   readonly dependencies?: readonly Dependency[];
+  /** Dependencies that synth must not infer. */
+  readonly droppedDependencies?: readonly Dependency[];
   readonly existing?: readonly Existing[];
   readonly plainObjects?: readonly PlainObject[];
   readonly removed?: ReadonlyMap<string, Removal>;

@@ -64,7 +64,8 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
     report.errors.push(...runRules([duplicate], { subjects: resources, catalog, closed: true }).map(toProblem));
   }
 
-  const orders = assignWaves({ releases, resources, catalog, sharedRelease, dependencies }, lock, report);
+  const { droppedDependencies } = input;
+  const orders = assignWaves({ releases, resources, catalog, sharedRelease, dependencies, droppedDependencies }, lock, report);
   const resourcesByRelease = groupBy(resources, ({ release }) => release);
   const placed = releases.map((release) => {
     const members = resourcesByRelease.get(release.name) ?? [];

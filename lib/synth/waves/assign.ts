@@ -13,8 +13,9 @@ import { annotatedOrder } from './annotated-order';
 import { arrangeRelease } from './arrange';
 import { adaptToReleases, type ReleaseEdges, splitByRelease } from './between';
 import { declaredEdges } from './declared-edges';
-import type { Edge } from './edge';
-import { impliedEdges } from './implied-edges';
+import { withoutDropped } from './dropped-edges';
+import { type Edge, yieldsToSyncWaves } from './edge';
+import { inferredEdges } from './inferred-edges';
 import { checkDepth, type Numbering, numberWaves } from './number';
 import { type AppGraph, type ResourcesByKey, settle } from './settle';
 import { outsideReasons, releasesInCycles, untanglingEdges } from './untangle';
@@ -24,6 +25,7 @@ export interface WaveInput {
   readonly releases: readonly ReleaseInput[];
   readonly resources: readonly Resource[];
   readonly dependencies: readonly Dependency[];
+  readonly droppedDependencies?: readonly Dependency[];
   readonly catalog: Catalog<Resource>;
   readonly sharedRelease: string;
 }
@@ -41,17 +43,20 @@ export interface ReleaseOrder extends Numbering {
  * needs -> sync-waves -> arrangement for other releases -> numbers -> cycles of waves
  */
 export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<string, ReleaseOrder> {
-  const { releases, dependencies, catalog, sharedRelease } = input;
+  const { releases, dependencies, droppedDependencies = [], catalog, sharedRelease } = input;
   const resources = sortedByLogicalKey(input.resources);
   const members = membersByRelease(resources, releases);
   const claimConsumers = consumersByClaim(resources);
   const app: AppGraph = { releases, resources, members, explicitOrder: explicitOrder(releases, members, report) };
 
-  const memberLists = [...members.values()].map((ofRelease) => [...ofRelease.values()]);
-  const implied = memberLists.flatMap((list) => [...impliedEdges(list, catalog), ...hookEdges(list)]);
+  const fromHooks = [...members.values()].flatMap((ofRelease) => hookEdges([...ofRelease.values()]));
+  const allInferred = [...inferredEdges([...resources.values()], catalog, sharedRelease), ...fromHooks];
+  const inferred = withoutDropped(allInferred, droppedDependencies, report);
   const declared = declaredEdges(dependencies, { resources, claimConsumers, sharedRelease });
-  const needs = settle(adaptToReleases([...implied, ...declared], app, claimConsumers), app, report);
-  const ordered = needs && withSyncWaves(needs, app, report);
+  const adapted = adaptToReleases([...inferred, ...declared], app, claimConsumers);
+  const firmer = adapted.filter((edge) => !yieldsToSyncWaves(edge));
+  const needs = settle(firmer, app, report);
+  const ordered = needs && withSyncWaves(needs, adapted.filter(yieldsToSyncWaves), app, report);
   // After a cycle the objects stay unnumbered, so that the later steps can report their problems too.
   const edges = withArrangement(ordered ?? [], app, sharedRelease, report);
 
@@ -75,12 +80,14 @@ export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<s
   return orders;
 }
 
-function withSyncWaves(edges: readonly Edge[], app: AppGraph, report: Report): readonly Edge[] | undefined {
+/** `weakGuesses` have no say in the order of the sync-waves, and give way to it. */
+function withSyncWaves(edges: readonly Edge[], weakGuesses: readonly Edge[], app: AppGraph, report: Report): readonly Edge[] | undefined {
   const added = [...splitByRelease(edges, app)].flatMap(([name, { inside }]) => {
     const members = app.members.get(name) as ResourcesByKey;
     return annotatedOrder(members, inside, report);
   });
-  return added.length === 0 ? edges : settle([...edges, ...added], app, report);
+  if (added.length === 0 && weakGuesses.length === 0) return edges;
+  return settle([...edges, ...added, ...weakGuesses], app, report);
 }
 
 function withArrangement(edges: readonly Edge[], app: AppGraph, sharedRelease: string, report: Report): readonly Edge[] {

@@ -24,7 +24,10 @@ interface Targets {
 export function declaredEdges(dependencies: readonly Dependency[], app: AppObjects): Edge[] {
   // Dependencies on one construct share their targets, so that the graph can share one node for them.
   const targetsByConstruct = new Map<readonly string[], Targets>();
-  return dependencies.flatMap((dependency) => {
+  return dependencies.flatMap((dependency): Edge[] => {
+    const { from, to, reason } = dependency;
+    if (reason) return [{ from, to, ...reason, yields: YIELDS.never }];
+
     const targets = targetsByConstruct.get(dependency.to) ?? targetsAmong(dependency.to, app);
     targetsByConstruct.set(dependency.to, targets);
 
@@ -65,12 +68,7 @@ function edgesFrom(sources: readonly string[], targets: Targets, dependency: Dep
   for (const to of targets.groups) {
     const needs = isStatefulSetOnItsService(sources, to, app) ? 'exist' : 'ready';
     const why = 'depends on';
-    if (dependency.soft) {
-      // One edge for each target, so that each can give way by itself.
-      for (const key of to) edges.push({ from: mustWait, to: [key], needs, why, yields: YIELDS.parent });
-    } else {
-      edges.push({ from: mustWait, to, needs, why, yields: YIELDS.never });
-    }
+    edges.push({ from: mustWait, to, needs, why, yields: dependency.soft ? YIELDS.parent : YIELDS.never });
     if (mayWait.length > 0) edges.push({ from: mayWait, to, needs, why, yields: YIELDS.passive });
   }
   return edges;

@@ -5,6 +5,8 @@ import { isClaim } from '../../manifest/kinds';
 import type { Reason, ReleaseInput, Resource } from '../model';
 import { YIELDS_FIRST } from './arrange';
 import type { Edge } from './edge';
+import { withoutFallbacks } from './edge-list';
+import type { WaveGraph } from './graph';
 import { graphOf, type ResourcesByKey } from './settle';
 
 const MOST_WAVES = LAST_WAVE - FIRST_WAVE + 1;
@@ -36,17 +38,20 @@ export function numberWaves(
     if (isClaim((resources.get(key) as Resource).object) && !awaited.has(key)) return LAST_WAVE;
     return lock?.objects.get(key)?.wave ?? LAST_WAVE;
   };
-  const numberBy = (kept: readonly Edge[]): Numbering => {
-    const graph = graphOf(resources.keys(), kept);
+  const numberBy = (graph: WaveGraph): Numbering => {
     const waves = graph.latestNumbers(latestAllowed, 1);
     const wavesWithoutLock = lock ? graph.latestNumbers(() => LAST_WAVE, 1) : waves;
     const heldByLock = [...waves.keys()].filter((key) => waves.get(key) !== wavesWithoutLock.get(key));
-    return { waves, wavesWithoutLock, reasons: kept.map(reasonOf), heldByLock };
+    return { waves, wavesWithoutLock, reasons: withoutFallbacks(graph.keptEdges()).map(reasonOf), heldByLock };
   };
 
-  const numbering = numberBy(edges);
+  const numbering = numberBy(graphOf(resources.keys(), edges));
   if (depthOf(numbering.waves) <= MOST_WAVES) return numbering;
-  return numberBy(edges.filter(({ yields }) => yields !== YIELDS_FIRST));
+
+  const needs = edges.filter(({ yields }) => yields !== YIELDS_FIRST);
+  const graph = graphOf(resources.keys(), needs);
+  graph.fitGuesses(latestAllowed, FIRST_WAVE);
+  return numberBy(graph);
 }
 
 export function reasonOf({ from, to, needs, why, guess }: Edge): Reason {

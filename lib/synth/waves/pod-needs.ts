@@ -1,35 +1,47 @@
-import { append } from '../../base/collections';
+import { append, getOrAdd } from '../../base/collections';
 import type { Catalog } from '../../manifest/catalog';
-import { isCrd, isCustomResource, RBAC_GROUP } from '../../manifest/kinds';
-import { field, type Fields, fieldsAt, isKind, keyOf, type KubeObject, listAt, stringAt } from '../../manifest/object';
+import { isCrd, isCustomResource } from '../../manifest/kinds';
+import { field, type Fields, fieldsAt, isKind, type KubeObject, listAt, objectKey, stringAt } from '../../manifest/object';
 import { podSpecsOf, selects } from '../../manifest/pods';
 import { referencesOf } from '../../manifest/references';
 import type { Resource } from '../model';
 import { type Need, YIELDS } from './edge';
+import { accountOf, Roles } from './roles';
 
+/** The objects of one namespace that have the same selector. */
 interface PodSelector {
-  readonly resource: Resource;
+  readonly resources: Resource[];
   readonly labelSelector: Fields;
 }
 
-/** Finds what pods need without naming it. It indexes first: a release may hold thousands of pods and Services. */
+/** A role with the namespace in which a binding grants it. */
+interface BoundRole {
+  readonly role: KubeObject;
+  readonly namespace: string;
+}
+
+/**
+ * Finds what pods need without naming it. A release may hold thousands of pods, bindings and policies, so it indexes
+ * first, and pods with the same need share its list of targets.
+ */
 export class PodNeeds {
-  private readonly bindingsByServiceAccount = new Map<string, Resource[]>();
+  private readonly roles: Roles;
   private readonly crdsByGroup = new Map<string | undefined, Resource[]>();
+  private readonly selectorsByText = new Map<string, PodSelector>();
   /** Each selector is filed under one label that it requires, or under its namespace if it requires none. */
   private readonly selectorsByLabel = new Map<string, PodSelector[]>();
+  private readonly needsByAccount = new Map<string, Need[]>();
+  private readonly needsByRoles = new Map<string, Need[]>();
 
   /** `resources` are those of one release. */
   public constructor(
     resources: readonly Resource[],
     private readonly catalog: Catalog<Resource>,
   ) {
+    this.roles = new Roles(resources, catalog);
     for (const resource of resources) {
       const { object } = resource;
       if (isCrd(object)) append(this.crdsByGroup, stringAt(object, 'spec', 'group'), resource);
-      for (const reference of referencesOf(object)) {
-        if (reference.need === 'subject') append(this.bindingsByServiceAccount, keyOf(reference), resource);
-      }
       this.indexSelector(resource);
     }
   }
@@ -37,9 +49,9 @@ export class PodNeeds {
   public *of(workload: KubeObject): Iterable<Need> {
     const namespace = workload.metadata.namespace ?? '';
     for (const { spec, labels } of podSpecsOf(workload)) {
-      const name = stringAt(spec, 'serviceAccountName') ?? stringAt(spec, 'serviceAccount') ?? 'default';
-      const serviceAccount = keyOf({ group: '', kind: 'ServiceAccount', namespace, name });
-      for (const binding of this.bindingsByServiceAccount.get(serviceAccount) ?? []) yield* this.needsThrough(binding);
+      const account = accountOf(spec, namespace);
+      const bindings = this.roles.bindingsByAccount.get(account);
+      if (bindings) yield* getOrAdd(this.needsByAccount, account, () => this.needsThrough(bindings));
       yield* this.selectorsOf(namespace, labels);
     }
   }
@@ -48,41 +60,63 @@ export class PodNeeds {
     const labelSelector = podSelectorOf(resource.object);
     if (!labelSelector) return;
     const namespace = resource.object.metadata.namespace ?? '';
+    const selector = getOrAdd(this.selectorsByText, JSON.stringify([namespace, labelSelector]), () => ({
+      resources: [],
+      labelSelector,
+    }));
+    selector.resources.push(resource);
+    if (selector.resources.length > 1) return;
+
     const labels = labelIndexKeys(namespace, fieldsAt(labelSelector, 'matchLabels'));
     // The least used label keeps the lists short.
     const uses = (label: string): number => this.selectorsByLabel.get(label)?.length ?? 0;
     const [leastUsed = namespace] = labels.sort((a, b) => uses(a) - uses(b));
-    append(this.selectorsByLabel, leastUsed, { resource, labelSelector });
+    append(this.selectorsByLabel, leastUsed, selector);
   }
 
   private *selectorsOf(namespace: string, podLabels: Fields): Iterable<Need> {
     for (const indexKey of [namespace, ...labelIndexKeys(namespace, podLabels)]) {
-      for (const { resource, labelSelector } of this.selectorsByLabel.get(indexKey) ?? []) {
+      for (const { resources, labelSelector } of this.selectorsByLabel.get(indexKey) ?? []) {
         if (!selects(labelSelector, podLabels)) continue;
-        yield { target: resource, needs: 'exist', why: 'is selected by', yields: YIELDS.selects };
+        yield { targets: resources, needs: 'exist', why: 'is selected by', yields: YIELDS.selects };
       }
     }
   }
 
-  /** A RoleBinding or ClusterRoleBinding, and what its role gives access to. */
-  private *needsThrough(binding: Resource): Iterable<Need> {
-    yield { target: binding, needs: 'exist', why: 'gets its rights from', yields: YIELDS.rights };
-
-    const roleRef = referencesOf(binding.object).find(({ group }) => group === RBAC_GROUP);
-    const role = roleRef && this.catalog.resolve(roleRef)?.subject.object;
-    if (!role) return;
-
-    for (const resourceName of referencesOf(role)) {
-      // A ClusterRole's names mean objects in the namespace of the RoleBinding.
-      const namespace = resourceName.namespace || (binding.object.metadata.namespace ?? '');
-      const provider = this.catalog.resolve({ ...resourceName, namespace });
-      // A pod that may restart another workload does not need that one first.
-      if (!provider || podSpecsOf(provider.subject.object).length > 0) continue;
-      yield { target: provider.subject, needs: provider.needs, why: 'may access', yields: YIELDS.named };
+  /** The RoleBindings and ClusterRoleBindings of one ServiceAccount, and what their roles give access to. */
+  private needsThrough(bindings: readonly Resource[]): Need[] {
+    const boundRoles = new Map<string, BoundRole>();
+    const aggregated = new Set<Resource>();
+    for (const binding of bindings) {
+      const namespace = binding.object.metadata.namespace ?? '';
+      for (const [index, role] of this.roles.of(binding).entries()) {
+        boundRoles.set(`${namespace} ${objectKey(role.object)}`, { role: role.object, namespace });
+        if (index > 0) aggregated.add(role);
+      }
     }
-    for (const crd of listAt(role, 'rules').flatMap((rule) => this.crdsCoveredBy(rule))) {
-      yield { target: crd, needs: 'exist', why: 'may access', yields: YIELDS.named };
+    const why = 'gets its rights from';
+    return [
+      { targets: bindings, needs: 'exist', why, yields: YIELDS.rights },
+      { targets: [...aggregated], needs: 'exist', why, yields: YIELDS.named },
+      ...getOrAdd(this.needsByRoles, [...boundRoles.keys()].join('\n'), () => this.accessedBy(boundRoles.values())),
+    ];
+  }
+
+  private accessedBy(boundRoles: Iterable<BoundRole>): Need[] {
+    const targets = { exist: new Set<Resource>(), ready: new Set<Resource>() };
+    for (const { role, namespace } of boundRoles) {
+      for (const resourceName of referencesOf(role)) {
+        // A ClusterRole's names mean objects in the namespace of the RoleBinding.
+        const provider = this.catalog.resolve({ ...resourceName, namespace: resourceName.namespace || namespace });
+        // A pod that may restart another workload does not need that one first.
+        if (provider && podSpecsOf(provider.subject.object).length === 0) targets[provider.needs].add(provider.subject);
+      }
+      for (const crd of listAt(role, 'rules').flatMap((rule) => this.crdsCoveredBy(rule))) targets.exist.add(crd);
     }
+    return [
+      { targets: [...targets.exist], needs: 'exist', why: 'may access', yields: YIELDS.named },
+      { targets: [...targets.ready], needs: 'ready', why: 'may access', yields: YIELDS.named },
+    ];
   }
 
   private crdsCoveredBy(rule: unknown): Resource[] {
@@ -93,12 +127,12 @@ export class PodNeeds {
   }
 }
 
-function labelIndexKeys(namespace: string, labels: Fields): string[] {
+export function labelIndexKeys(namespace: string, labels: Fields): string[] {
   return Object.entries(labels).map(([key, value]) => `${namespace}/${key}=${value}`);
 }
 
 /** The pods that an object applies to, as a LabelSelector. */
-function podSelectorOf(object: KubeObject): Fields | undefined {
+export function podSelectorOf(object: KubeObject): Fields | undefined {
   if (isCustomResource(object)) return undefined;
   if (object.kind === 'NetworkPolicy') return fieldsAt(object, 'spec', 'podSelector');
   if (object.kind === 'LimitRange' || object.kind === 'ResourceQuota') return {};

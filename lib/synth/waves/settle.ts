@@ -43,23 +43,8 @@ export function settle(edges: readonly Edge[], app: AppGraph, report: Report): r
   for (const cycle of cycles) reportCycle(cycle, graph, app.resources, report);
   if (cycles.length > 0) return undefined;
   warnOfLateBindings(dropped, app.resources, report);
-  return withoutArcs(edges, dropped, graph);
-}
-
-function withoutArcs(edges: readonly Edge[], dropped: readonly Arc[], graph: WaveGraph): Edge[] {
-  const droppedSources = new Map<Edge, Set<string | undefined>>();
-  for (const arc of dropped) {
-    const sources = droppedSources.get(arc.edge) ?? new Set();
-    sources.add(graph.keyAt(arc.from));
-    droppedSources.set(arc.edge, sources);
-  }
-
-  return edges.flatMap((edge) => {
-    const sources = droppedSources.get(edge);
-    if (!sources) return edge;
-    const from = edge.from.filter((key) => !sources.has(key));
-    return from.length > 0 ? { ...edge, from } : [];
-  });
+  const betweenReleases = new Set(app.explicitOrder.edges.map(({ to }) => to));
+  return graph.keptEdges().filter(({ to }) => !betweenReleases.has(to));
 }
 
 function warnOfLateBindings(dropped: readonly Arc[], resources: ResourcesByKey, report: Report): void {
@@ -96,6 +81,6 @@ function reportCycle(cycle: readonly Arc[], graph: WaveGraph, resources: Resourc
   report.errors.push({
     place: (resources.get(start) as Resource).place,
     message: `${title}:${quoteLines(lines.map(printable).join('\n'))}`,
-    fix: 'remove one of these dependencies, or depend on a smaller construct',
+    fix: 'remove one of these dependencies, depend on a smaller construct, or drop an inferred one',
   });
 }
