@@ -1,4 +1,3 @@
-import { isCustomResource } from '../manifest/kinds';
 import { describe, type KubeObject } from '../manifest/object';
 import type { Rule } from './rule';
 
@@ -41,13 +40,14 @@ const REMOVED = new Map(
   }).flatMap(([release, apis]) => apis.map((api) => [api, release])),
 );
 
-/** Every other alpha or beta version of Kubernetes' own is gone too, or off unless the cluster turns it on. */
-function whyNotServed(object: KubeObject): string | undefined {
-  const { apiVersion, kind } = object;
+/** The groups that have no alpha or beta version left. In the others, a new kind may start as one. */
+const SETTLED_PRE_RELEASE =
+  /^(?:apps|autoscaling|batch|extensions|policy|(?:apiextensions|apiregistration|discovery|events|flowcontrol\.apiserver|node|rbac\.authorization)\.k8s\.io)\/v\d+(?:alpha|beta)\d+$/;
+
+function whyNotServed({ apiVersion, kind }: KubeObject): string | undefined {
   const release = REMOVED.get(`${apiVersion} ${kind}`) ?? REMOVED.get(apiVersion);
   if (release !== undefined) return `which no cluster serves since Kubernetes ${release}`;
-  const isPreRelease = !isCustomResource(object) && /v\d+(?:alpha|beta)\d+$/.test(apiVersion);
-  return isPreRelease ? 'which a cluster does not serve by default' : undefined;
+  return SETTLED_PRE_RELEASE.test(apiVersion) ? 'which no current cluster serves' : undefined;
 }
 
 function fixFor({ kind }: KubeObject): string {

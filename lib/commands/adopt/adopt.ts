@@ -7,7 +7,7 @@ import { type HelmRelease, type Installed, installedObjects } from './installed'
 import type { Move } from './move';
 import { defaultEngine, type Engine, type Output, sharedReleaseOf, wiringOf } from './output';
 import { appliesRendered, findOwner, type Owner } from './owner';
-import { abandonedClaims, conflicts, nothingInCommon, unknownAbandons } from './refusals';
+import { abandonedClaims, conflicts, installOnlyHooks, nothingInCommon, unknownAbandons } from './refusals';
 import { checkStep } from './steps/check';
 import { cleanStep } from './steps/clean';
 import { deployStep } from './steps/deploy';
@@ -59,6 +59,7 @@ export function adoptionSteps(
   const { abandon = [], engine = defaultEngine(output) } = options;
   throwIfAny([
     ...conflicts(move),
+    ...installOnlyHooks(move),
     ...abandonedClaims(move, abandon),
     ...unknownAbandons(move, abandon),
     ...adoptionProblems(releaseObjects, move.deployed),

@@ -1,5 +1,7 @@
 import { didYouMean, HooklessError, type Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
+import { runsAt } from '../../manifest/hooks';
+import { isJob } from '../../manifest/kinds';
 import { describe, type KubeObject } from '../../manifest/object';
 import { ClaimSet, claimsOf, describeClaim } from './claims';
 import { type HelmRelease, otherRelease } from './installed';
@@ -45,6 +47,17 @@ export function conflicts({ fates, release }: Move): Problem[] {
     }
   }
   return problems;
+}
+
+/** Helm has run these already, and one may be a restore. */
+export function installOnlyHooks({ deployed }: Move): Problem[] {
+  return deployed
+    .filter((object) => isJob(object) && runsAt(object) === 'install')
+    .map((job) => ({
+      place: describe(job),
+      message: "it is an install-only hook, and would run again on the release's data",
+      fix: 'write the output again with --installed (installed: true in HelmChart), and with no rerun of this Job',
+    }));
 }
 
 /** PersistentVolumeClaims whose data would stay behind, unless `--abandon` names them. */

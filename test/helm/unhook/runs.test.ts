@@ -1,7 +1,8 @@
 // Which hooks are in the output from commit to commit, and under which names. A Job runs when its name is new.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { annotated, configMap, deployment, hook, job, plain, role, statefulSet } from '../../support/manifests';
+import { hookless } from '../../support/cli';
+import { annotated, configMap, deployment, hook, job, plain, role, statefulSet, stream } from '../../support/manifests';
 import { mounts } from '../../support/objects';
 import { binding, Folder, unhook } from './support';
 
@@ -49,6 +50,15 @@ describe('an install-only hook', () => {
     const folder = new Folder();
     expect((await folder.commit(shop(), '--installed')).runs).toEqual(['backup', 'publish']);
     expect((await folder.commit(shop(2))).jobs).not.toContain('restore');
+  });
+
+  test('adopt refuses an output that would run it', async () => {
+    const folder = new Folder();
+    const adopt = () => hookless(['adopt', 'shop', '-', '-n', 'shop', '--to', 'shop'], { cwd: folder.cwd, stdin: stream(...shop()) });
+    await folder.commit(shop());
+    expect(await adopt()).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/install-only hook.*\n.*--installed/) });
+    await folder.commit(shop(), '--installed');
+    expect(await adopt()).toMatchObject({ code: 0 });
   });
 
   test.each([[[]], [['--first-install', 'from-the-start']]])('does not run when a later chart brings it (%j)', async (flags) => {
