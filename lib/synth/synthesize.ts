@@ -10,6 +10,7 @@ import { identityOf, parseKey } from '../manifest/object';
 import { duplicate } from '../rules/duplicate';
 import { runRules, toProblem } from '../rules/run';
 import { warnOfDrift } from './drift';
+import { scheduleHooks, withHookRecords } from './hooks/schedule';
 import { nameJobs } from './job-names';
 import type { PlainObject, ReleaseInput, RemovedRelease, Resource, SynthesizedRelease, SynthInput } from './model';
 import { checkMoves, checkRemovals, deployedObjects, warnOfObjectsLeftBehind } from './moves';
@@ -35,7 +36,7 @@ export interface Synthesis {
 /**
  * From plain objects to finished ones in waves. It is a pure function, and throws every problem at once.
  *
- * scope -> owners -> checks -> revisions -> Job names -> waves -> annotations -> lock
+ * scope -> owners -> checks -> revisions -> hooks -> Job names -> waves -> annotations -> lock
  */
 export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const report: Report = { errors: [...(input.report?.errors ?? [])], warnings: [...(input.report?.warnings ?? [])] };
@@ -56,7 +57,8 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
     records: input.revisionRecords === true,
   };
   const { resources: withRevisions, revisions } = applyRevisions(owned, revisionContext, report);
-  const resources = nameJobs(withRevisions, report);
+  const schedule = scheduleHooks(withRevisions, lock, input.fluxNamespace !== undefined, report);
+  const resources = nameJobs(schedule.resources, report, schedule.naming);
 
   const catalog = new Catalog(resources);
   // A name with its hash may be one that another object was given.
@@ -79,7 +81,7 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const nextLock: Lock = {
     ...lock,
     fluxNamespace: input.fluxNamespace,
-    releases: nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock),
+    releases: withHookRecords(nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock), schedule),
     plainObjects: new Map(plainObjects.map((plain) => [plain.key, plain.protected])),
     revisions,
   };
