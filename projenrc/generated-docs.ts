@@ -7,6 +7,7 @@ import { defaultImagesOf } from '../lib/charts/puppet/images';
 import { differingDefaultsTable, markdownTable, valuesTable } from '../lib/helm/values/values-table';
 import { ALL_RULES, SYNTH_RULES } from '../lib/rules';
 import { commandReference } from './command-reference';
+import { kindsTable } from './kinds-table';
 import { interfacesIn, propsTable } from './props-table';
 
 const interfaces = interfacesIn(join(__dirname, '..', 'lib'));
@@ -30,6 +31,7 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
       ['Rule', 'Finds', 'In synth'],
       ALL_RULES.map((rule) => [`\`${rule.id}\``, rule.summary, SYNTH_RULES.includes(rule) ? 'checked' : 'avoided']),
     ),
+  kinds: kindsTable,
   limits: () => markdownTable(['Limit', 'Amount', 'Past it'], limitsTable()),
   props: (...names) => propsTable(interfaces, names),
 };

@@ -4,6 +4,8 @@ import { checkProps } from '../base/props/check-props';
 import * as is from '../base/props/shapes';
 import type { Lock, Removal } from '../lock/lock';
 import type { KubeObject } from '../manifest/object';
+import { KINDS } from '../manifest/projects/checks';
+import type { KindFacts } from '../manifest/projects/model';
 import { buildOutput, type Output, type OutputInput } from '../output/output';
 import { OUTPUT_FIELDS, type OutputProps } from '../output/props';
 import type { Settings } from '../output/settings';
@@ -30,11 +32,17 @@ export interface GitOpsAppProps extends OutputProps, Omit<AppProps, 'outdir'> {
    * @default false
    */
   readonly revisionRecords?: boolean;
+  /**
+   * What other operators' kinds refer to and make, beyond the built-in table.
+   * @default []
+   */
+  readonly kinds?: readonly KindFacts[];
 }
 
 const PROPS = is.object<GitOpsAppProps>({
   ...OUTPUT_FIELDS,
   revisionRecords: is.flag,
+  kinds: KINDS,
   outputFileExtension: is.text,
   yamlOutputType: is.custom<YamlOutputType>(
     'a YamlOutputType',
@@ -164,6 +172,7 @@ export class GitOpsApp extends App {
       patcher,
       removed: this.removed,
       revisionRecords: this._props.revisionRecords,
+      kinds: this._props.kinds ?? undefined,
     };
   }
 

@@ -2,7 +2,7 @@ import { append, groupBy } from '../base/collections';
 import { annotation, HOOKLESS } from './annotations';
 import { generatedSecrets } from './generator';
 import { compareText, isClusterScoped, isCrd, isJob, typeDefinedBy } from './kinds';
-import { isOutputField, LikelyMakers } from './likely-makers';
+import { hasLikelyMakers, isOutputField, LikelyMakers } from './likely-makers';
 import {
   field,
   fieldsAt,
@@ -25,6 +25,8 @@ export interface Existing {
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string;
+  /** Keys that it must have, beyond those that references name. */
+  readonly keys?: readonly string[];
 }
 
 /** What stands behind a name: the object itself, or one that makes it. */
@@ -71,7 +73,7 @@ export class Catalog<S extends { readonly object: KubeObject }> {
 
   public constructor(
     private readonly subjects: readonly S[],
-    private readonly declared: readonly Existing[] = [],
+    public readonly declared: readonly Existing[] = [],
   ) {
     for (const { kind, name, namespace } of declared) this.existing.add(`${kind}/${namespace ?? '*'}/${name}`);
     for (const subject of subjects) {
@@ -128,8 +130,8 @@ export class Catalog<S extends { readonly object: KubeObject }> {
   public mountersFor(target: Identity): S[] | undefined {
     const sources = this.makersOf(keyOf(target), 'on-mount');
     if (sources.length === 0) return undefined;
-    const mounters = (this.mountersByKey ??= this.indexMounters());
-    return sources.flatMap(({ object }) => mounters.get(keyOf(identityOf(object))) ?? []);
+    this.mountersByKey ??= this.indexMounters();
+    return sources.flatMap(({ object }) => this.mountersByKey?.get(keyOf(identityOf(object))) ?? []);
   }
 
   /** What may provide a target that `resolve` does not find. */
@@ -140,11 +142,10 @@ export class Catalog<S extends { readonly object: KubeObject }> {
     const everywhere = this.makersOf(keyOf({ ...reference, namespace: ANY_NAMESPACE }), 'ready', 'eventually');
     if (everywhere.length > 0) return everywhere.map((subject) => ({ subject, needs: 'exist', guess: true }));
 
+    // An object's own output is nothing to wait for.
+    if (!hasLikelyMakers(reference) || isOutputField(reference)) return [];
     this.likelyMakers ??= new LikelyMakers(this.subjects, (target) => this.objects.get(keyOf(target))?.object);
-    const makers = this.likelyMakers.of(reference);
-    // Its own output is nothing to wait for.
-    if (isOutputField(reference)) return [];
-    return makers.map((subject) => {
+    return this.likelyMakers.of(reference).map((subject) => {
       // A resource that names the reader may be healthy only once that is.
       const needs = isNamedInSpec(reader, subject.object) ? 'exist' : 'ready';
       return { subject, needs, guess: true };

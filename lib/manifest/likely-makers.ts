@@ -15,8 +15,12 @@ const RESOURCES = new Map([
 ]);
 /** In the path of a field that is shaped like a reference, but says where to write. */
 const OUTPUT_FIELD = /write|output|target|destination|publish|generate|export/i;
+/** Such a resource is named after the workload that it is about, as that workload's Secrets are, and makes none. */
+const SETTINGS_KIND =
+  /(?:Policy|Rule|Route|VirtualService|Middleware|Monitor|Scrape|Dashboard|Endpoint|Repository|Autoscaler)$/;
 /** Server-side apply creates by `patch`, the one way to allow it for a single name. */
 const CREATE_VERBS = ['create', 'patch', '*'];
+const ANYTHING = { resources: ['*'], verbs: ['*'] };
 /** An operator puts its resource's name into a Secret's within this many words. */
 const MOST_WORDS = 12;
 
@@ -59,7 +63,6 @@ export class LikelyMakers<S extends Subject> {
   /** The best candidates: those that spell the name out, or else those that it is named after. */
   public of(target: Identity): S[] {
     const { kind, namespace, name } = target;
-    if (!RESOURCES.has(kind)) return [];
     const lookUp = (index: ReadonlyMap<string, S[]>, keys: readonly string[]): S[] =>
       [...new Set(keys.flatMap((key) => index.get(key) ?? []))].filter(({ object }) => !reads(object, target));
 
@@ -79,7 +82,7 @@ export class LikelyMakers<S extends Subject> {
   private indexResource(subject: S): void {
     const { object } = subject;
     const namespace = object.metadata.namespace ?? '';
-    append(this.resourcesByName, `${namespace}/${object.metadata.name}`, subject);
+    if (!SETTINGS_KIND.test(object.kind)) append(this.resourcesByName, `${namespace}/${object.metadata.name}`, subject);
     for (const path of findScalars(object.spec, (value, isKey) => !isKey && typeof value === 'string')) {
       if (!/secret/i.test(path.join('.')) && !OUTPUT_FIELD.test(path.join('.'))) continue;
       const stated = stringAt(object.spec, ...path.slice(0, -1), 'namespace');
@@ -113,7 +116,8 @@ export class LikelyMakers<S extends Subject> {
     const account = { group: '', kind: 'ServiceAccount', namespace: job.metadata.namespace ?? '', name };
     const bindings = this.bindingsByServiceAccount.get(keyOf(account));
     // The rights of a ServiceAccount from outside the app are unknown.
-    if (!bindings && name !== 'default' && !this.find(account)) return [{ rule: ANYTHING, namespace: account.namespace }];
+    if (!bindings && name !== 'default' && !this.find(account))
+      return [{ rule: ANYTHING, namespace: account.namespace }];
     return (bindings ?? []).flatMap((binding) => {
       const namespace = binding.metadata.namespace ?? '';
       return this.rulesOf(binding).map((rule) => ({ rule, namespace }));
@@ -135,10 +139,13 @@ export class LikelyMakers<S extends Subject> {
   }
 }
 
-const ANYTHING = { resources: ['*'], verbs: ['*'] };
-
 function hasAny(rule: unknown, list: string, wanted: readonly string[]): boolean {
   return listAt(rule, list).some((item) => wanted.includes(item as string));
+}
+
+/** Whether there is a guess for the maker of such a target. */
+export function hasLikelyMakers({ kind }: Identity): boolean {
+  return RESOURCES.has(kind);
 }
 
 /** Whether a field that is shaped like a reference names a Secret to be written. */

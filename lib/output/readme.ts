@@ -12,10 +12,17 @@ export function releaseReadme(release: SynthesizedRelease, flux?: FluxSettings):
   if (hasObjects) paragraphs.push(`\`\`\`mermaid\n${toMermaid([release])}\`\`\``);
   paragraphs.push(table(['Wave', 'Kind', 'Objects'], release.waves.flatMap(waveRows)));
 
-  const expects = [...release.expects, ...decryptionKey(release, flux)];
+  const expects = [...release.expects.filter(({ likelyMaker }) => !likelyMaker), ...decryptionKey(release, flux)];
   paragraphs.push('## What it expects to find');
   if (expects.length === 0) paragraphs.push('Nothing beyond Kubernetes itself.');
   else paragraphs.push(table(['Kind', 'Name', 'Keys'], expects.map(expectationRow)));
+
+  const guessed = release.expects.filter(({ likelyMaker }) => likelyMaker);
+  if (guessed.length > 0) {
+    paragraphs.push('## What the app seems to provide', 'Make one of these yourself only if it does not appear.');
+    const rows = guessed.map((expectation) => [...expectationRow(expectation), code(expectation.likelyMaker ?? '')]);
+    paragraphs.push(table(['Kind', 'Name', 'Keys', 'From'], rows));
+  }
   return `${MARKDOWN_HEADER}${paragraphs.join('\n\n')}\n`;
 }
 

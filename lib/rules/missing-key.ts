@@ -32,7 +32,8 @@ export const missingKey: Rule = {
       const key = keyOf(target);
       if (!known.has(key)) {
         // A Secret that was there before the generator keeps its other keys.
-        const hasMore = isWritten(object) || catalog.mergersOf(target).length > 0 || (isJob(object) && catalog.exists(target));
+        const hasMore =
+          isWritten(object) || catalog.mergersOf(target).length > 0 || (isJob(object) && catalog.exists(target));
         const keys = hasMore ? undefined : providedKeys(object, target);
         known.set(key, keys && indexKeys(keys));
       }

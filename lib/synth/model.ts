@@ -3,6 +3,7 @@ import type { ChartLock, ChartPin } from '../lock/chart';
 import type { Removal } from '../lock/lock';
 import type { Existing } from '../manifest/catalog';
 import type { KubeObject } from '../manifest/object';
+import type { KindFacts } from '../manifest/projects/model';
 
 /** One object on its way through synth. Steps return new resources and never change the ones given. */
 export interface Resource {
@@ -16,6 +17,8 @@ export interface Resource {
   readonly sopsFile?: string;
   /** Set on an object that any release may offer; the app emits one copy, and none if the user declares their own. */
   readonly implied?: boolean;
+  /** Set once synth has found that a custom resource has no namespace. */
+  readonly clusterScoped?: boolean;
 }
 
 export interface RevisionOptions {
@@ -111,6 +114,8 @@ export interface SynthInput {
   /** Dependencies that synth must not infer. */
   readonly droppedDependencies?: readonly Dependency[];
   readonly existing?: readonly Existing[];
+  /** The app's own entries for other projects' kinds. */
+  readonly kinds?: readonly KindFacts[];
   readonly plainObjects?: readonly PlainObject[];
   readonly removed?: ReadonlyMap<string, Removal>;
   readonly revisionRecords?: boolean;
@@ -172,6 +177,8 @@ export interface Expectation {
   readonly namespace: string;
   readonly keys: readonly string[];
   readonly optional: boolean;
+  /** The object of the app that seems to make it, such as `Job create-key`. */
+  readonly likelyMaker?: string;
 }
 
 export interface SynthesizedRelease {

@@ -1,4 +1,4 @@
-import { append } from '../base/collections';
+import { append, groupBy } from '../base/collections';
 import { type Identity, keyOf, type KubeObject, listAt, withField } from '../manifest/object';
 import { type Reference, referencesOf } from '../manifest/references';
 
@@ -20,6 +20,13 @@ export function referenceRewriter(renames: readonly Renamed[]): (object: KubeObj
     for (const name of all) append(namesInAnyNamespace, keyOf({ ...identity, namespace: '' }), name);
   }
 
+  // A cluster-wide object reads from its controller's namespace, which is unknown, so the name alone must tell.
+  const renamesByName = groupBy(renames, ({ identity }) => keyOf({ ...identity, namespace: '' }));
+  const renameOf = (reference: Reference): Renamed | undefined => {
+    const namesakes = renamesByName.get(keyOf(reference)) ?? [];
+    return namesakes.length === 1 ? namesakes[0] : renamesByKey.get(keyOf(reference));
+  };
+
   const namesToGrant = (role: KubeObject, reference: Reference): readonly string[] | undefined => {
     if (role.kind !== 'ClusterRole') return renamesByKey.get(keyOf(reference))?.all;
     // A ClusterRole's names hold in every namespace, so the plain name may also mean an object that is not ours.
@@ -34,7 +41,7 @@ export function referenceRewriter(renames: readonly Renamed[]): (object: KubeObj
         const names = namesToGrant(object, reference);
         if (names) result = withGrantedNames(result, reference, names);
       } else {
-        const rename = renamesByKey.get(keyOf(reference));
+        const rename = renameOf(reference);
         if (rename) result = withField(result, reference.path, rename.current);
       }
     }

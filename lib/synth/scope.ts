@@ -2,16 +2,17 @@ import type { Report } from '../base/report';
 import { annotation, HOOKLESS } from '../manifest/annotations';
 import { isClusterScoped, isCrd, typeDefinedBy } from '../manifest/kinds';
 import { describe, groupOf, type KubeObject, stringAt, typeOf } from '../manifest/object';
+import { factsOf } from '../manifest/projects/table';
 import type { ReleaseInput, Resource } from './model';
 
-/** A test for cluster-scoped objects, which knows Kubernetes' own kinds and the CRDs among `objects`. */
+/** A test for cluster-scoped objects, which knows Kubernetes' own kinds, the table's, and the CRDs among `objects`. */
 export function clusterScopeTest(objects: readonly KubeObject[]): (object: KubeObject) => boolean {
   const crdScopes = new Map(objects.filter(isCrd).map((crd) => [typeDefinedBy(crd), stringAt(crd, 'spec', 'scope')]));
   return (object) => {
     const type = typeOf(object);
     if (crdScopes.has(type)) return crdScopes.get(type) === 'Cluster';
     if (annotation(object, HOOKLESS.clusterScoped) === 'true') return true;
-    return isClusterScoped(groupOf(object.apiVersion), object.kind);
+    return factsOf(object)?.clusterScoped ?? isClusterScoped(groupOf(object.apiVersion), object.kind);
   };
 }
 
@@ -30,7 +31,7 @@ export function applyScope<R extends Resource>(
     const { object } = resource;
     const { namespace: given, ...metadata } = object.metadata;
     if (clusterScoped(object)) return given === undefined ? resource : { ...resource, object: { ...object, metadata } };
-    if (given) return resource;
+    if (given || resource.clusterScoped) return resource;
     const namespace = namespaces.get(resource.release);
     if (namespace) return { ...resource, object: { ...object, metadata: { ...metadata, namespace } } };
     report?.errors.push({

@@ -9,6 +9,7 @@ import { logicalKey } from '../manifest/logical-name';
 import { identityOf, parseKey } from '../manifest/object';
 import { duplicate } from '../rules/duplicate';
 import { runRules, toProblem } from '../rules/run';
+import { withCorrectedScope } from './correct-scope';
 import { warnOfDrift } from './drift';
 import { scheduleHooks, withHookRecords } from './hooks/schedule';
 import { nameJobs } from './job-names';
@@ -38,7 +39,8 @@ export interface Synthesis {
  *
  * scope -> owners -> checks -> revisions -> hooks -> Job names -> waves -> annotations -> lock
  */
-export function synthesize(input: SynthInput, lock: Lock): Synthesis {
+export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
+  const { input, lock } = withCorrectedScope(givenInput, givenLock);
   const report: Report = { errors: [...(input.report?.errors ?? [])], warnings: [...(input.report?.warnings ?? [])] };
   const { sharedRelease = DEFAULT_SHARED_RELEASE, removed = new Map(), plainObjects = [], dependencies = [] } = input;
 
@@ -60,7 +62,7 @@ export function synthesize(input: SynthInput, lock: Lock): Synthesis {
   const schedule = scheduleHooks(withRevisions, lock, input.fluxNamespace !== undefined, report);
   const resources = nameJobs(schedule.resources, report, schedule.naming);
 
-  const catalog = new Catalog(resources);
+  const catalog = new Catalog(resources, input.existing);
   // A name with its hash may be one that another object was given.
   if (report.errors.length === 0) {
     report.errors.push(...runRules([duplicate], { subjects: resources, catalog, closed: true }).map(toProblem));

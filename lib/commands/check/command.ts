@@ -1,11 +1,13 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- help needs none of the code that reads and checks */
 import { type Command, Option } from 'commander';
 import type { Io } from '../shared/io';
+import { kindsOf, kindsOption } from '../shared/kinds-flag';
 import { ignoreOption } from '../shared/rule-flag';
 import { FORMATS } from './formats';
 import type { LintOptions } from './lint';
 
-interface CheckFlags extends LintOptions {
+interface CheckFlags extends Omit<LintOptions, 'kinds'> {
+  readonly kinds?: string;
   readonly format: keyof typeof FORMATS;
   readonly strict?: boolean;
 }
@@ -22,6 +24,7 @@ export function register(program: Command, io: Io): void {
     .addOption(
       new Option('--format <format>', 'how to print the findings').choices(Object.keys(FORMATS)).default('text'),
     )
+    .addOption(kindsOption())
     .addOption(ignoreOption())
     .option('--strict', 'fail on warnings too')
     .addHelpText(
@@ -40,7 +43,7 @@ function check(paths: readonly string[], flags: CheckFlags, io: Io): void {
   const { readPaths } = require('../../workspace/manifest-paths') as typeof import('../../workspace/manifest-paths');
   const { lint } = require('./lint') as typeof import('./lint');
   const reading = readPaths(paths, io);
-  const results = lint(reading, flags);
+  const results = lint(reading, { ...flags, kinds: kindsOf(flags, io) });
   const objects = reading.applications.reduce((sum, { length }) => sum + length, 0);
   io.stdout(FORMATS[flags.format](results, objects));
   const failing = flags.strict ? ['error', 'warning'] : ['error'];

@@ -2,6 +2,8 @@ import type { Problem } from '../../base/problems';
 import { Catalog } from '../../manifest/catalog';
 import { compareText } from '../../manifest/kinds';
 import { describe, formatPath } from '../../manifest/object';
+import { factsAnnotator } from '../../manifest/projects/added';
+import type { KindFacts } from '../../manifest/projects/model';
 import type { ReadManifest } from '../../manifest/read/manifests';
 import { usualNamespace } from '../../manifest/usual';
 import { ALL_RULES } from '../../rules';
@@ -29,14 +31,16 @@ export interface LintOptions {
   readonly namespace?: string;
   /** Ids of rules that are switched off. */
   readonly ignore?: readonly string[];
+  /** Entries for other operators' kinds. */
+  readonly kinds?: readonly KindFacts[];
 }
 
 const SEVERITIES = ['error', 'warning', 'note'];
 const RULE_IDS = ALL_RULES.map(({ id }) => id);
 
 /** Every finding: errors first, and among them those that stop an install. */
-export function lint({ applications, problems, charts }: Reading, { namespace, ignore }: LintOptions = {}): Result[] {
-  const contexts = applications.map((application) => contextOf(scoped(application, namespace)));
+export function lint({ applications, problems, charts }: Reading, { namespace, ignore, kinds }: LintOptions = {}): Result[] {
+  const contexts = applications.map((application) => contextOf(scoped(application, namespace, kinds)));
   const whole = contexts.length > 1 ? contextOf(contexts.flatMap(({ subjects }) => subjects)) : undefined;
 
   // Overlays share the files of their base, whose faults count once.
@@ -86,10 +90,11 @@ function contextOf(subjects: readonly ReadManifest[]): CheckContext<ReadManifest
   return { subjects, catalog: new Catalog(subjects), closed: false };
 }
 
-function scoped(application: Application, given: string | undefined): ReadManifest[] {
+function scoped(application: Application, given: string | undefined, kinds?: readonly KindFacts[]): ReadManifest[] {
+  const annotate = factsAnnotator(kinds);
   const namespace = given ?? usualNamespace(application.map(({ object }) => object));
   return applyScope(
-    application.map((manifest) => ({ ...manifest, release: '' })),
+    application.map((manifest) => ({ ...manifest, object: annotate(manifest.object), release: '' })),
     [{ name: '', place: '', namespace }],
   );
 }

@@ -4,6 +4,8 @@ import type { FieldTest, KindFacts, MadeObject, Project, ReferenceField } from '
 
 const group = 'cert-manager.io';
 
+const ISSUER: ReferenceField = { path: 'spec.issuerRef.name', kind: 'Issuer', group };
+
 const ISSUER_REFERENCES: readonly ReferenceField[] = [
   ...naming('Secret', [
     'spec.ca.secretName',
@@ -45,21 +47,9 @@ export const CERT_MANAGER: Project = {
       group,
       kind: 'Certificate',
       references: [
-        {
-          path: 'spec.issuerRef.name',
-          kind: 'Issuer',
-          group,
-          need: 'required',
-          when: [{ path: 'spec.issuerRef.kind', values: ['Issuer'] }],
-        },
-        {
-          path: 'spec.issuerRef.name',
-          kind: 'Issuer',
-          group,
-          need: 'required',
-          unless: [{ path: 'spec.issuerRef.kind' }],
-        },
-        { path: 'spec.issuerRef.name', kind: 'Issuer', group },
+        { ...ISSUER, need: 'required', when: [{ path: 'spec.issuerRef.kind', values: ['Issuer'] }] },
+        { ...ISSUER, need: 'required', unless: [{ path: 'spec.issuerRef.kind' }] },
+        ISSUER,
       ],
       makes: [{ kind: 'Secret', nameAt: ['spec.secretName'] }],
       ready: { condition: 'Ready' },

@@ -76,7 +76,15 @@ export const CLOUDNATIVE_PG: Project = {
       group,
       kind: 'DatabaseRole',
       references: [OF_CLUSTER, { path: 'spec.passwordSecret.name', kind: 'Secret' }],
-      makes: [{ kind: 'Secret', suffix: '-client-cert', how: 'eventually', when: [{ path: 'spec.clientCertificate' }] }],
+      makes: [
+        {
+          kind: 'Secret',
+          suffix: '-client-cert',
+          how: 'eventually',
+          when: [{ path: 'spec.clientCertificate' }],
+          unless: [{ path: 'spec.clientCertificate.enabled', values: [false] }],
+        },
+      ],
       holdsData: true,
     },
     // A reclaim policy or an owner reference can make each of these take data with it.

@@ -17,7 +17,8 @@ export function madeBy(object: KubeObject): Made[] {
     if (!applies(entry, object)) continue;
     const { group = '', kind, prefix = '', suffix = '', how = 'ready' } = entry;
     for (const namespace of namespacesOf(entry, object)) {
-      for (const name of namesOf(entry, object)) made.push({ group, kind, namespace, name: prefix + name + suffix, how });
+      for (const name of namesOf(entry, object))
+        made.push({ group, kind, namespace, name: prefix + name + suffix, how });
     }
   }
   return made;

@@ -12,6 +12,18 @@ const OF_PODS: readonly ReferenceField[] = [
 ];
 const MOUNTS = [...naming('Secret', ['spec.secrets.*']), ...naming('ConfigMap', ['spec.configMaps.*'])];
 
+const SCRAPE_CONFIGS: ReferenceField = { path: 'spec.additionalScrapeConfigs.name', kind: 'Secret' };
+/** By their names these would be ConfigMaps. */
+const CONFIG_SECRETS = [
+  SCRAPE_CONFIGS,
+  ...naming('Secret', [
+    'spec.additionalAlertManagerConfigs.name',
+    'spec.additionalAlertRelabelConfigs.name',
+    'spec.thanos.objectStorageConfig.name',
+    'spec.thanos.tracingConfig.name',
+  ]),
+];
+
 function server(kind: string, references: readonly ReferenceField[]): KindFacts {
   return { group, kind, references: [...OF_PODS, ...references], holdsData: true };
 }
@@ -19,9 +31,18 @@ function server(kind: string, references: readonly ReferenceField[]): KindFacts 
 export const PROMETHEUS_OPERATOR: Project = {
   name: 'Prometheus operator',
   kinds: [
-    server('Prometheus', MOUNTS),
-    server('PrometheusAgent', MOUNTS),
-    server('ThanosRuler', []),
+    server('Prometheus', [...MOUNTS, ...CONFIG_SECRETS]),
+    server('PrometheusAgent', [...MOUNTS, SCRAPE_CONFIGS]),
+    server(
+      'ThanosRuler',
+      naming('Secret', [
+        'spec.objectStorageConfig.name',
+        'spec.queryConfig.name',
+        'spec.alertmanagersConfig.name',
+        'spec.alertRelabelConfigs.name',
+        'spec.tracingConfig.name',
+      ]),
+    ),
     server('Alertmanager', [
       ...MOUNTS,
       // Without it, Alertmanager starts with a configuration that sends nothing.

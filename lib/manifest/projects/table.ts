@@ -64,3 +64,8 @@ export function readyConditionOf(object: KubeObject): string | undefined {
   const ready = factsOf(object)?.ready;
   return ready && applies(ready, object) ? ready.condition : undefined;
 }
+
+/** The names of the table's kinds whose controllers make objects of this kind. */
+export function kindsThatMake(made: string): string[] {
+  return [...FACTS.values()].filter(({ makes }) => makes?.some(({ kind }) => kind === made)).map(({ kind }) => kind);
+}

@@ -19,16 +19,20 @@ function addReference(collector: ReferenceCollector, entry: ReferenceField, path
   const isInReferenceObject = path.at(-1) === 'name' && path[0] !== 'metadata';
   const holder = isInReferenceObject ? field(collector.object, ...path.slice(0, -1)) : undefined;
   const kind = stringAt(holder, entry.kindField ?? 'kind') || entry.kind;
-  const group = statedGroup(holder) ?? entry.group;
-  const namespace = stringAt(holder, 'namespace') || undefined;
-  collector.add(kind, path, { group, namespace, need, waits });
+  const stated = statedGroup(holder);
+  // An empty group means the core one, but beside the entry's own kind it can only be an omission.
+  const group = stated === '' && kind.endsWith(entry.kind) ? entry.group : (stated ?? entry.group);
+  // No name of a custom resource has a slash, so with one the field is `namespace/name`.
+  const qualified = group ? /^([^/]+)\/([^/]+)$/.exec(stringAt(collector.object, ...path) ?? '') : null;
+  const namespace = qualified?.[1] ?? (stringAt(holder, 'namespace') || undefined);
+  collector.add(kind, path, { group, namespace, name: qualified?.[2], need, waits });
 }
 
 function statedGroup(holder: unknown): string | undefined {
   const apiVersion = stringAt(holder, 'apiVersion');
   const group = apiVersion ? groupOf(apiVersion) : (stringAt(holder, 'group') ?? stringAt(holder, 'apiGroup'));
   // Gateway API's implementations take both spellings.
-  return group === 'core' ? '' : group || undefined;
+  return group === 'core' ? '' : group;
 }
 
 /** The objects that pods' CSI volumes name in their attributes. */

@@ -23,7 +23,7 @@ export interface Reference extends Identity {
 }
 
 /** By default a reference is required, and its target is in the core group and in the object's own namespace. */
-export type ReferenceOptions = Partial<Pick<Reference, 'group' | 'namespace' | 'keys' | 'need' | 'waits'>>;
+export type ReferenceOptions = Partial<Pick<Reference, 'group' | 'namespace' | 'name' | 'keys' | 'need' | 'waits'>>;
 
 export const STORAGE_CLASS: ReferenceOptions = { group: 'storage.k8s.io', need: 'optional' };
 
@@ -36,7 +36,7 @@ export class ReferenceCollector {
 
   /** Adds the field, if it holds a name. */
   public add(kind: string, path: FieldPath, options: ReferenceOptions = {}): void {
-    const name = stringAt(this.object, ...path);
+    const name = options.name ?? stringAt(this.object, ...path);
     if (!name) return;
     const id = `${kind} ${path.join('/')}`;
     if (this.found.has(id)) return;

@@ -1,5 +1,8 @@
 import { append } from '../../base/collections';
-import { type KubeObject, objectKey, parseKey } from '../../manifest/object';
+import { isClusterScoped } from '../../manifest/kinds';
+import { groupOf, keyOf, type KubeObject, objectKey, parseKey, withoutField } from '../../manifest/object';
+import { madeBy } from '../../manifest/projects/made';
+import { kindsThatMake } from '../../manifest/projects/table';
 import { readManifests } from '../../manifest/read/manifests';
 import { providedKey, type Use, usesOf } from '../../manifest/uses';
 import { ENTRY_FILE } from '../layout';
@@ -13,7 +16,7 @@ export interface Entry {
   readonly position: Position;
 }
 
-const SECRET_KINDS = ['Secret', 'ExternalSecret', 'SealedSecret', 'Certificate'];
+const SECRET_KINDS = ['Secret', ...kindsThatMake('Secret')];
 /** Kinds that mount nothing, and are often large. */
 const KINDS_WITHOUT_USES = new Set([
   'ConfigMap',
@@ -35,7 +38,7 @@ export class Snapshot {
   private readonly entries = new Map<string, Entry[]>();
   private readonly byKind = new Map<string, Map<string, Entry>>();
   private readonly filesByKind = new Map<string, string[]>();
-  private secrets?: Map<string | undefined, Entry>;
+  private secrets?: Map<string, Entry>;
   private users?: Map<string, { user: Entry; use: Use }[]>;
 
   /** `label` goes before a file's path in messages. */
@@ -56,7 +59,7 @@ export class Snapshot {
     if (known) return known;
     const { text, position, metadata } = this.files.get(file)!;
     const entries = this.parse(file, text).map((written) => {
-      const object = metadata ? ({ ...written, metadata } as KubeObject) : written;
+      const object = asStored(metadata ? ({ ...written, metadata } as KubeObject) : written);
       return { object, key: objectKey(object), file, position };
     });
     this.entries.set(file, entries);
@@ -79,12 +82,7 @@ export class Snapshot {
   /** The object with this key, or the one that makes such a Secret. */
   public providerOf(key: string): Entry | undefined {
     if (parseKey(key).kind !== 'Secret') return this.get(key);
-    this.secrets ??= new Map(
-      SECRET_KINDS.flatMap((kind) => [...this.ofKind(kind).values()]).map((entry) => [
-        providedKey(entry.object),
-        entry,
-      ]),
-    );
+    this.secrets ??= this.indexSecrets();
     return this.secrets.get(key);
   }
 
@@ -102,11 +100,29 @@ export class Snapshot {
     return this.users.get(key) ?? [];
   }
 
+  private indexSecrets(): Map<string, Entry> {
+    const secrets = new Map<string, Entry>();
+    for (const entry of SECRET_KINDS.flatMap((kind) => [...this.ofKind(kind).values()])) {
+      const provided = providedKey(entry.object);
+      if (provided) secrets.set(provided, entry);
+      for (const key of madeBy(entry.object).map(keyOf)) {
+        if (!secrets.has(key)) secrets.set(key, entry);
+      }
+    }
+    return secrets;
+  }
+
   private parse(file: string, text: string): KubeObject[] {
     const objects = this.parsed.get(text) ?? readManifests(text, `${this.label}${file}`).map(({ object }) => object);
     this.parsed.set(text, objects);
     return objects;
   }
+}
+
+/** An earlier output may give a cluster-wide object a namespace, which the cluster ignored. It is the same object. */
+function asStored(object: KubeObject): KubeObject {
+  const hasNone = isClusterScoped(groupOf(object.apiVersion), object.kind);
+  return hasNone ? withoutField(object, ['metadata', 'namespace']) : object;
 }
 
 /** The kinds of a file's objects, found without parsing it; '' stands for any. */
