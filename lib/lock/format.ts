@@ -79,6 +79,7 @@ function releaseText(release: ReleaseLock): string {
     shared: omitIfFalse(release.shared),
     removed: release.removed,
     chart: release.chart,
+    application: release.application,
   };
   return jsonWithObjectLines(fields, objects, release.hooks);
 }

@@ -34,6 +34,8 @@ export interface ReleaseLock {
   /** The release holds what several others need, and comes and goes by itself. */
   readonly shared?: boolean;
   readonly removed?: Removal;
+  /** The shared Argo CD Application that has its objects. Absent when it has one to itself, or none. */
+  readonly application?: string;
   readonly chart?: ChartLock;
   readonly hooks?: HooksLock;
   /** Never stored: the base ref does not know this release, so it was never deployed. */

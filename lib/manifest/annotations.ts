@@ -42,6 +42,8 @@ export const HOOKLESS = {
   generatesFrom: 'hookless.dev/generates-from',
   /** What the app's `kinds` say of this object's kind, as JSON. */
   kindFacts: 'hookless.dev/kind',
+  /** Written by synth on a shared Application: its releases, separated by commas. */
+  releases: 'hookless.dev/releases',
   /** Written by synth on a Job or a config revision: its name without the hash. */
   logicalName: 'hookless.dev/name',
 } as const;
@@ -71,6 +73,7 @@ export const ARGO = {
   hook: 'argocd.argoproj.io/hook',
   wave: 'argocd.argoproj.io/sync-wave',
   options: 'argocd.argoproj.io/sync-options',
+  compareOptions: 'argocd.argoproj.io/compare-options',
 } as const;
 
 export const HELM = {

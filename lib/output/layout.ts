@@ -40,6 +40,16 @@ export function releaseReadmeFile(release: string): string {
   return `${releaseFolder(release)}/README.md`;
 }
 
+/** What a shared Application applies: a kustomization that lists its releases. */
+export function sharedApplicationFolder(application: string): string {
+  return `${ARGO_CD_FOLDER}/${application}`;
+}
+
+/** Argo CD reads it for an Application whose path is the release's folder. */
+export function argoCdSourceFile(release: string): string {
+  return `${releaseFolder(release)}/.argocd-source.yaml`;
+}
+
 /** A wave's folder within its release's. */
 export function waveName(wave: number): string {
   return `wave-${wave}`;
@@ -104,8 +114,10 @@ export function kustomizationFile(resources: readonly string[], patches?: readon
 export function isFixedFile(path: string): boolean {
   const release = releaseOfPath(path);
   if (path === ENTRY_FILE || (release !== undefined && path === releaseReadmeFile(release))) return true;
+  if (release !== undefined && path === argoCdSourceFile(release)) return true;
   if (posix.basename(path) !== KUSTOMIZATION) return false;
   const folder = posix.dirname(path);
+  if (folder === sharedApplicationFolder(posix.basename(folder))) return true;
   if (folder === ORPHANED_FOLDER) return true;
   if (release !== undefined && folder === releaseFolder(release)) return true;
   const isOfSopsFolder = waveOfPath(folder) !== undefined && holdsObjects(posix.dirname(folder));

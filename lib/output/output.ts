@@ -5,8 +5,11 @@ import { secretText } from '../rules/secret-text';
 import type { Placed, SynthesizedRelease, SynthInput } from '../synth/model';
 import { Patcher } from '../synth/patches';
 import { RECORD_CRD, RECORD_KIND } from '../synth/revisions/records';
+import { DEFAULT_SHARED_RELEASE } from '../synth/shared';
 import { type Synthesis, synthesize } from '../synth/synthesize';
-import { applications } from './argo-cd';
+import { applications } from './argo-cd/applications';
+import { prepareForArgoCd } from './argo-cd/prepare';
+import { sourceFiles } from './argo-cd/sources';
 import { fluxWiring } from './flux/wiring';
 import {
   ARGO_CD_FOLDER,
@@ -89,14 +92,16 @@ export function buildOutput(input: OutputInput, settings: Settings, lock: Lock):
   return { synthesis: { ...synthesis, warnings, lock: { ...synthesis.lock, verbatimFiles } }, files };
 }
 
-function synthesizeFor({ cluster, wiringPrefix, flux }: Settings, input: OutputInput, lock: Lock): Synthesis {
+function synthesizeFor({ cluster, wiringPrefix, flux, argoCd }: Settings, input: OutputInput, lock: Lock): Synthesis {
   const { plainFiles = [] } = input;
   const errors = [...(input.report?.errors ?? []), ...plainFiles.flatMap(clashWithOurs)];
-  return synthesize(
+  const sharedRelease = flux ? `${flux.name}-shared` : DEFAULT_SHARED_RELEASE;
+  const synthesis = synthesize(
     {
       ...input,
       fluxNamespace: flux?.namespace,
-      sharedRelease: flux && `${flux.name}-shared`,
+      sharedRelease,
+      argoCdWaits: argoCd !== undefined && !argoCd.hasSyncTimeout,
       report: { errors, warnings: input.report?.warnings ?? [] },
     },
     {
@@ -106,17 +111,18 @@ function synthesizeFor({ cluster, wiringPrefix, flux }: Settings, input: OutputI
       verbatimFiles: plainFiles.map(({ path }) => path),
     },
   );
+  return argoCd ? prepareForArgoCd(synthesis, lock, argoCd, sharedRelease) : synthesis;
 }
 
 function wiringOf(
   synthesis: Synthesis,
   files: readonly File[],
-  { cluster, flux, argoCd }: Settings,
+  { flux, argoCd }: Settings,
   patcher: Patcher,
 ): Wiring {
   const patched = (object: object): KubeObject => patcher.apply(object as KubeObject);
   const ofFlux = flux ? fluxWiring(synthesis, flux, files, patched) : { waves: [], warnings: [] };
-  return { ...ofFlux, applications: argoCd ? applications(synthesis, argoCd, cluster).map(patched) : [] };
+  return { ...ofFlux, applications: argoCd ? applications(synthesis, argoCd).map(patched) : [] };
 }
 
 function objectsOf(wiring: Wiring): KubeObject[] {
@@ -124,18 +130,13 @@ function objectsOf(wiring: Wiring): KubeObject[] {
   return [...entry, ...wiring.waves, ...wiring.applications];
 }
 
-function wiringFiles(wiring: Wiring, { removed }: Synthesis, { argoCd }: Settings): File[] {
+function wiringFiles(wiring: Wiring, synthesis: Synthesis, { argoCd }: Settings): File[] {
   const nameOf = ({ metadata }: KubeObject): string => metadata.name;
   const files: File[] = [];
   if (wiring.entry) files.push([ENTRY_FILE, yamlFile(wiring.entry)], ...folderOf(WAVES_FOLDER, wiring.waves, nameOf));
-  const hasOrphans = removed.some(({ removal }) => removal === 'orphan');
+  const hasOrphans = synthesis.removed.some(({ removal }) => removal === 'orphan');
   if (wiring.entry && hasOrphans) files.push([`${ORPHANED_FOLDER}/${KUSTOMIZATION}`, kustomizationFile([])]);
-  if (!argoCd) return files;
-  files.push(...folderOf(ARGO_CD_FOLDER, wiring.applications, nameOf));
-  // Argo CD prunes what an Application no longer lists, and does nothing when its path is gone.
-  for (const { name, removal } of removed) {
-    if (removal === 'prune') files.push([`${releaseFolder(name)}/${KUSTOMIZATION}`, kustomizationFile([])]);
-  }
+  if (argoCd) files.push(...folderOf(ARGO_CD_FOLDER, wiring.applications, nameOf), ...sourceFiles(synthesis, argoCd));
   return files;
 }
 

@@ -146,6 +146,21 @@ export interface ArgoCdOptions {
    * @default - the one that Argo CD runs in
    */
   readonly destination?: { readonly server: string } | { readonly name: string };
+  /**
+   * Applications that hold several releases, with their waves in one order: the releases of each, by its name.
+   * @default - an Application for each release
+   */
+  readonly sharedApplications?: Readonly<Record<string, readonly string[]>>;
+  /**
+   * Do not warn of releases that need one in another Application, which Argo CD does not wait for.
+   * @default false
+   */
+  readonly allowUnordered?: boolean;
+  /**
+   * Your Argo CD has `controller.sync.timeout.seconds` set, so a Job needs no deadline.
+   * @default false
+   */
+  readonly hasSyncTimeout?: boolean;
 }
 
 /** Where the output goes, and what applies it. */
@@ -177,7 +192,7 @@ export interface OutputProps {
    */
   readonly flux?: FluxOptions | boolean;
   /**
-   * One Argo CD Application for each release.
+   * The Argo CD wiring: an Application for each release, or for several.
    * @default - off
    */
   readonly argoCd?: ArgoCdOptions;
@@ -264,6 +279,9 @@ const argoCdOptions = is.object<ArgoCdOptions>({
     is.object<{ readonly name: string }>({ name: is.required(is.text) }),
     is.object<{ readonly server: string }>({ server: is.required(is.text, 'give "server" or "name"') }),
   ),
+  sharedApplications: is.mapOf(is.listOf(is.text), named(DNS_LABEL)),
+  allowUnordered: is.flag,
+  hasSyncTimeout: is.flag,
 });
 
 export const OUTPUT_FIELDS: FieldShapes<OutputProps> = {

@@ -6,6 +6,8 @@ export interface FluxSettings extends Required<Omit<FluxOptions, 'version' | 'se
   readonly serviceAccountName?: string;
 }
 
+export type ArgoCdSettings = Required<ArgoCdOptions>;
+
 /** Output props with every default filled in. Folders are absolute, and they and the paths include the cluster. */
 export interface Settings {
   readonly outdir: string;
@@ -14,5 +16,5 @@ export interface Settings {
   /** Absent if the lock's is to stay. */
   readonly wiringPrefix?: string;
   readonly flux?: FluxSettings;
-  readonly argoCd?: Required<ArgoCdOptions>;
+  readonly argoCd?: ArgoCdSettings;
 }

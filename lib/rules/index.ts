@@ -7,6 +7,7 @@ import { fluxSubstitution } from './flux-substitution';
 import { hook } from './hook';
 import { hookNeeds } from './hook-needs';
 import { invalidName } from './invalid-name';
+import { jobDeadline } from './job-deadline';
 import { jobRerun } from './job-rerun';
 import { jobTtl } from './job-ttl';
 import { jobUpdate } from './job-update';
@@ -33,6 +34,7 @@ export const SYNTH_RULES: readonly Rule[] = [
   secretValues,
   secretText,
   jobTtl,
+  jobDeadline,
   chaosRerun,
   configSize,
   unsafeText,

@@ -125,6 +125,8 @@ export interface SynthInput {
   readonly unknownReferences?: 'refuse' | 'expect';
   /** The namespace of the Flux wiring, if there is any. Changing it moves every object to another Kustomization. */
   readonly fluxNamespace?: string;
+  /** Argo CD applies the result, and its syncs may wait without limit. */
+  readonly argoCdWaits?: boolean;
   /** What was found while the input was put together, to be reported with the rest. */
   readonly report?: Report;
   /** Ids of rules that are switched off. */

@@ -3,6 +3,7 @@ import { Catalog } from '../manifest/catalog';
 import { DNS_LABEL, nameFault } from '../manifest/names';
 import { describe, objectKey, parseKey } from '../manifest/object';
 import { SYNTH_RULES } from '../rules';
+import { jobDeadline, jobDeadlineUnderArgoCd } from '../rules/job-deadline';
 import type { Subject } from '../rules/rule';
 import { type RuleFinding, runRules, toProblem } from '../rules/run';
 import { secretText } from '../rules/secret-text';
@@ -25,7 +26,9 @@ export function validate(
 
   const catalog = new Catalog(resources, [...existing, ...plainObjects.map(({ key }) => parseKey(key))]);
   const context = { subjects: resources, catalog, closed: input.unknownReferences !== 'expect' };
-  addFindings(runRules(SYNTH_RULES, context, input.ignoreRules), report);
+  const rules = SYNTH_RULES.filter((rule) => rule !== jobDeadline);
+  if (input.argoCdWaits) rules.push(jobDeadlineUnderArgoCd);
+  addFindings(runRules(rules, context, input.ignoreRules), report);
 }
 
 /** Plain charts pass through as they are, but are committed like the rest: only the rules on secrets apply. */

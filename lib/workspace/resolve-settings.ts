@@ -110,5 +110,8 @@ function argoCdSettings(options: ArgoCdOptions, path: string): Required<ArgoCdOp
     namespace: options.namespace ?? 'argocd',
     project: options.project ?? 'default',
     destination: options.destination ?? { server: 'https://kubernetes.default.svc' },
+    sharedApplications: options.sharedApplications ?? {},
+    allowUnordered: options.allowUnordered ?? false,
+    hasSyncTimeout: options.hasSyncTimeout ?? false,
   };
 }

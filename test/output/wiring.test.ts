@@ -92,13 +92,17 @@ test('an Argo CD Application retries for ever on the newest commit, and deletes 
     chain({ cluster: 'eu', argoCd: { repoURL, destination: { name: 'eu' } } }, ['a']),
     'argocd/eu-shop.yaml',
   );
-  expect(application.metadata).toEqual({ name: 'eu-shop', namespace: 'argocd' });
+  expect(application.metadata).toEqual({
+    name: 'eu-shop',
+    namespace: 'argocd',
+    annotations: { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=true' },
+  });
   expect(application.spec).toMatchObject({
     destination: { name: 'eu', namespace: 'shop' },
     source: { repoURL, targetRevision: 'HEAD', path: 'dist/eu/releases/shop' },
     syncPolicy: {
       automated: { prune: true, selfHeal: true },
-      syncOptions: ['ServerSideApply=true'],
+      syncOptions: ['ServerSideApply=true', 'PruneLast=true'],
       retry: { limit: -1, refresh: true },
     },
   });

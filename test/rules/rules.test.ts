@@ -32,6 +32,7 @@ const webhook = (caBundle?: string) =>
     webhooks: [{ clientConfig: { caBundle } }],
   });
 const kustomization = (spec: object) => plain('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', { spec });
+const application = plain('argoproj.io/v1alpha1', 'Application', 'shop');
 const script = configMap('script', { 'run.sh': 'echo ${HOME}' });
 const readsKey = (key: string) =>
   deployment('web', { container: { env: [{ name: 'A', valueFrom: { configMapKeyRef: { name: 'input', key } } }] } });
@@ -214,6 +215,18 @@ const CASES: Record<string, { faulty: Record<string, object[]>; sound: Record<st
   'file-mode': {
     faulty: { decimal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 755 } }] })] },
     sound: { octal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 0o755 } }] })] },
+  },
+  'job-deadline': {
+    faulty: {
+      'a Job in a wave': [application, inWave(1, job('migrate-1a2b3c'))],
+      "only a pod's deadline": [application, inWave(1, job('migrate-1a2b3c', { activeDeadlineSeconds: 60 }))],
+      'a suspended Job': [application, inWave(1, job('migrate-1a2b3c', {}, { suspend: true, activeDeadlineSeconds: 60 }))],
+    },
+    sound: {
+      'a deadline': [application, inWave(1, job('migrate-1a2b3c', {}, { activeDeadlineSeconds: 60 }))],
+      'no Application': [inWave(1, job('migrate-1a2b3c'))],
+      'no order': [application, job('migrate-1a2b3c')],
+    },
   },
   'removed-api': {
     faulty: {

@@ -33,6 +33,13 @@ export function standInCrd(
   };
 }
 
+/** Argo CD writes status together with the rest of an object. */
+function argoCdCrd(kind: string): KubeObject {
+  const crd = standInCrd('argoproj.io/v1alpha1', kind);
+  delete (crd.spec as any).versions[0].subresources;
+  return crd;
+}
+
 const STAND_IN_CRDS = [
   standInCrd('external-secrets.io/v1', 'ExternalSecret'),
   standInCrd('external-secrets.io/v1', 'SecretStore'),
@@ -40,7 +47,8 @@ const STAND_IN_CRDS = [
   standInCrd('monitoring.coreos.com/v1', 'ServiceMonitor'),
   standInCrd('monitoring.coreos.com/v1', 'PodMonitor'),
   standInCrd('monitoring.coreos.com/v1', 'PrometheusRule'),
-  standInCrd('argoproj.io/v1alpha1', 'Application'),
+  argoCdCrd('Application'),
+  argoCdCrd('AppProject'),
 ];
 
 /** The CRDs of the operators that our output uses: stand-ins, but for those in the folder that HOOKLESS_CRDS names. */

@@ -25,6 +25,7 @@ const postgres = (program: string): Source => ({ debian: 'postgresql', file: `/u
 const TOOLS = {
   age: { conda: 'age=1.3.1' },
   'age-keygen': { conda: 'age=1.3.1' },
+  argocd: { conda: 'argocd-cli=3.4.3' },
   coredns: { conda: 'coredns=1.8.4' },
   etcd: { conda: 'etcd=3.4.16' },
   flux: { conda: 'flux=2.8.8' },
@@ -37,6 +38,7 @@ const TOOLS = {
   kubelet: { conda: 'kubernetes-server=1.34.3' },
   kustomize: { conda: 'kustomize=5.8.1' },
   node: { conda: 'nodejs=24' },
+  'redis-server': { conda: 'redis-server=8.8.0' },
   sops: { conda: 'go-sops=3.13.1' },
 
   bash: { debian: 'bash' },

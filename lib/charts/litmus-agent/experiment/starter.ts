@@ -51,8 +51,8 @@ export function addJob(scope: Construct, props: StarterProps, run: string): Cons
   return new Manifest<IJob>(scope, 'job', {
     apiVersion: 'batch/v1',
     kind: 'Job',
-    metadata: props.metadata,
-    // A failed Job would hold its wave even after the cause is gone.
+    // It has no deadline or limit, since a failed Job would hold its wave even after the cause is gone.
+    metadata: { ...props.metadata, annotations: { 'hookless.dev/ignore': 'job-deadline' } },
     spec: { backoffLimit: 1_000_000, template: podTemplateOf(props, { name: 'RUN', value: run }) },
   });
 }

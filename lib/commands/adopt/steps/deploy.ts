@@ -2,8 +2,9 @@ import { groupBy } from '../../../base/collections';
 import { HooklessError } from '../../../base/problems';
 import { compareText, isCrd, isJob } from '../../../manifest/kinds';
 import { groupOf, type Identity, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
-import { ARGO_CD_FOLDER, releaseFolder, waveFolder, waveKustomizationName } from '../../../output/layout';
+import { ARGO_CD_FOLDER, waveFolder, waveKustomizationName } from '../../../output/layout';
 import { nameWithoutPrefix } from '../../../output/read/kustomizations';
+import { appliesRelease } from '../../../output/read/applications';
 import type { Entry } from '../../../output/read/snapshot';
 import { forAll, kubectl, resource, TIMEOUT } from '../kubectl';
 import { type Engine, type Output, sharedReleaseOf, wiringOf } from '../output';
@@ -44,12 +45,6 @@ function withArgoCd(output: Output, entries: readonly Entry[]): Actions {
     byHand: `commit and push ${output.path} and its lock, and apply ${output.path}/${ARGO_CD_FOLDER} if nothing does.`,
     commands: waitForWiring(applications.map(identityOf), conditions),
   };
-}
-
-/** By its folder, since an Application's name may start with the cluster's. */
-function appliesRelease(application: KubeObject, release: string): boolean {
-  const path = stringAt(application, 'spec', 'source', 'path') ?? '';
-  return `/${path}`.endsWith(`/${releaseFolder(release)}`);
 }
 
 function notWired(output: Output, engine: Engine, prop: string): HooklessError {
