@@ -201,6 +201,37 @@ describe('a true cycle is shown', () => {
   });
 });
 
+describe('a guess about another release', () => {
+  /** In each of two releases, the start of a chain of Jobs seems to need a ConfigMap of the other. */
+  function mutual(depth: number) {
+    const app = newApp();
+    for (const [name, other] of [
+      ['blog', 'shop'],
+      ['shop', 'blog'],
+    ]) {
+      const release = new Release(app, name, { namespace: 'apps', createNamespace: false });
+      configMap(release, `${name}-settings`);
+      let previous = object(release, 'example.com/v1', 'Widget', `${name}-widget`, {
+        spec: { config: `${other}-settings` },
+      });
+      for (let index = 1; index < depth; index++) {
+        const next = job(release, `${name}-${index}`);
+        next.addDependency(previous);
+        previous = next;
+      }
+    }
+    return app;
+  }
+
+  test('is kept where waves can be split for it', () => {
+    expect(waitsOf(mutual(2))).toEqual(['blog 98 <- shop 97', 'shop 98 <- blog 97']);
+  });
+
+  test('gives way where there is no number left', () => {
+    expect(waitsOf(mutual(100))).toEqual([]);
+  });
+});
+
 test('a ring of 2,000 releases, each waiting for the one before, needs two waves at most', () => {
   const names = Array.from({ length: 2000 }, (_, index) => `r${index}`);
   const resource = (release: string, name: string) => ({

@@ -11,15 +11,15 @@ import { hookEdges } from '../hooks/edges';
 import type { Dependency, OutsideReason, ReleaseInput, Resource } from '../model';
 import { annotatedOrder } from './annotated-order';
 import { arrangeRelease } from './arrange';
-import { adaptToReleases, type ReleaseEdges, splitByRelease } from './between';
+import { adaptToReleases, splitByRelease } from './between';
 import { declaredEdges } from './declared-edges';
 import { withoutDropped } from './dropped-edges';
 import { type Edge, yieldsToSyncWaves } from './edge';
 import { inferredEdges } from './inferred-edges';
-import { checkDepth, type Numbering, numberWaves } from './number';
-import { type AppGraph, type ResourcesByKey, settle } from './settle';
-import { outsideReasons, releasesInCycles, untanglingEdges } from './untangle';
+import { checkDepth, type Numbering } from './number';
+import { numberApp } from './number-app';
 import { explicitOrder } from './release-order';
+import { type AppGraph, type ResourcesByKey, settle } from './settle';
 
 export interface WaveInput {
   readonly releases: readonly ReleaseInput[];
@@ -59,10 +59,7 @@ export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<s
   const ordered = needs && withSyncWaves(needs, adapted.filter(yieldsToSyncWaves), app, report);
   // After a cycle the objects stay unnumbered, so that the later steps can report their problems too.
   const edges = withArrangement(ordered ?? [], app, sharedRelease, report);
-
-  const edgesByRelease = splitByRelease(edges, app);
-  const numberings = numberReleases(edges, edgesByRelease, app, lock);
-  const reasonsByRelease = outsideReasons(edgesByRelease, numberings, app);
+  const { numberings, reasonsByRelease } = numberApp(edges, app, lock);
 
   const orders = new Map<string, ReleaseOrder>();
   for (const release of releases) {
@@ -95,41 +92,6 @@ function withArrangement(edges: readonly Edge[], app: AppGraph, sharedRelease: s
   if (added.length === 0) return edges;
   // What is added gives way before anything else, so there is no cycle to report.
   return settle([...edges, ...added], app, report) as readonly Edge[];
-}
-
-/**
- * Numbers each release by itself. Objects that share a wave wait together, so the waves may then form a cycle where
- * the objects form none. Only the releases on such a cycle are numbered again, with those objects apart.
- */
-function numberReleases(
-  edges: readonly Edge[],
-  edgesByRelease: ReadonlyMap<string, ReleaseEdges>,
-  app: AppGraph,
-  lock: Lock,
-): Map<string, Numbering> {
-  const numberings = new Map<string, Numbering>();
-  const number = (release: ReleaseInput, added: readonly Edge[]): void => {
-    const { name } = release;
-    const { inside, awaited } = edgesByRelease.get(name) as ReleaseEdges;
-    const members = app.members.get(name) as ResourcesByKey;
-    numberings.set(name, numberWaves(release, members, [...inside, ...added], awaited, lock.releases.get(name)));
-  };
-  for (const release of app.releases) number(release, []);
-
-  const untangled = new Set<ReleaseInput>();
-  let untangling: ReadonlyMap<string, readonly Edge[]> | undefined;
-  for (;;) {
-    const tangled = releasesInCycles(edgesByRelease, numberings, app);
-    if (tangled.length === 0) return numberings;
-    const remaining = tangled.filter((release) => !untangled.has(release));
-    if (remaining.length === 0) throw new Error(`the waves of ${tangled[0].name} still form a cycle`);
-
-    untangling ??= untanglingEdges(edges, edgesByRelease, app);
-    for (const release of remaining) {
-      untangled.add(release);
-      number(release, untangling.get(release.name) ?? []);
-    }
-  }
 }
 
 /** Sorted, so that the order of the source does not decide which edge of a cycle gives way. */

@@ -46,7 +46,7 @@ export function numberWaves(
   };
 
   const numbering = numberBy(graphOf(resources.keys(), edges));
-  if (depthOf(numbering.waves) <= MOST_WAVES) return numbering;
+  if (!isTooDeep(numbering.waves)) return numbering;
 
   const needs = edges.filter(({ yields }) => yields !== YIELDS_FIRST);
   const graph = graphOf(resources.keys(), needs);
@@ -59,16 +59,19 @@ export function reasonOf({ from, to, needs, why, guess }: Edge): Reason {
 }
 
 export function checkDepth(release: ReleaseInput, { waves, wavesWithoutLock }: Numbering, report: Report): void {
-  const depth = depthOf(waves);
-  if (depth <= MOST_WAVES) return;
-  const isDueToLock = depthOf(wavesWithoutLock) <= MOST_WAVES;
+  if (!isTooDeep(waves)) return;
+  const isDueToLock = !isTooDeep(wavesWithoutLock);
   report.errors.push({
     place: release.place,
-    message: `the release needs ${depth} waves, and the limit on dependency depth is ${MOST_WAVES}`,
+    message: `the release needs ${depthOf(waves)} waves, and the limit on dependency depth is ${MOST_WAVES}`,
     fix: isDueToLock
       ? 'the lock remembers dependencies that are gone: hand the release over, then set resetWaves'
       : 'shorten the longest chain of dependencies, or split the release',
   });
+}
+
+export function isTooDeep(waves: Numbering['waves']): boolean {
+  return depthOf(waves) > MOST_WAVES;
 }
 
 function depthOf(waves: Numbering['waves']): number {

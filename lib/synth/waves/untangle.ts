@@ -1,42 +1,17 @@
 import { groupBy } from '../../base/collections';
 import { isTest } from '../../manifest/hooks';
 import type { OutsideReason, ReleaseInput } from '../model';
-import { type ReleaseEdges, releaseOf } from './between';
+import type { ReleaseEdges } from './between';
 import { stronglyConnectedComponents } from './components';
 import { type Edge, YIELDS } from './edge';
-import { type Numbering, reasonOf } from './number';
+import type { Numbering } from './number';
 import { type AppGraph, graphOfApp, type ResourcesByKey } from './settle';
 
-type EdgesByRelease = ReadonlyMap<string, ReleaseEdges>;
-type Numberings = ReadonlyMap<string, Numbering>;
-
-/** For each release, what its objects need of others, with the wave that completes each need. */
-export function outsideReasons(
-  edgesByRelease: EdgesByRelease,
-  numberings: Numberings,
-  app: AppGraph,
-): Map<string, OutsideReason[]> {
-  const latestWaves = new Map<readonly string[], number>();
-  const toReason = (edge: Edge): OutsideReason => {
-    const release = releaseOf(edge.to, app);
-    const { waves } = numberings.get(release) as Numbering;
-    const wave = latestWaves.get(edge.to) ?? latestWave(edge.to, waves);
-    latestWaves.set(edge.to, wave);
-    return { ...reasonOf(edge), release, wave };
-  };
-  return new Map([...edgesByRelease].map(([name, { outward }]) => [name, outward.map(toReason)]));
-}
-
-function latestWave(keys: readonly string[], waves: Numbering['waves']): number {
-  return keys.reduce((latest, key) => Math.max(latest, waves.get(key) as number), -Infinity);
-}
-
 /** The releases with a wave that would wait for itself, by way of other releases. */
-export function releasesInCycles(edgesByRelease: EdgesByRelease, numberings: Numberings, app: AppGraph): ReleaseInput[] {
+export function releasesInCycles(reasons: ReadonlyMap<string, readonly OutsideReason[]>, numberings: ReadonlyMap<string, Numbering>, app: AppGraph): ReleaseInput[] {
   const graph = new WaitGraph();
   // Where releases depend on each other in a circle, that is already reported.
   const isExplicitOrderKept = app.explicitOrder.edges.length > 0;
-  const reasons = outsideReasons(edgesByRelease, numberings, app);
   for (const { name, dependsOn = [] } of app.releases) {
     const { waves } = numberings.get(name) as Numbering;
     const members = [...(app.members.get(name) as ResourcesByKey)];
@@ -98,7 +73,7 @@ class WaitGraph {
  */
 export function untanglingEdges(
   edges: readonly Edge[],
-  edgesByRelease: EdgesByRelease,
+  edgesByRelease: ReadonlyMap<string, ReleaseEdges>,
   app: AppGraph,
 ): Map<string, Edge[]> {
   const ranks = graphOfApp(edges, app).latestNumbers(() => 0, 1);

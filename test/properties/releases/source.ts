@@ -121,8 +121,11 @@ function objectOf(each: Item, all: readonly Item[]): any {
       return { apiVersion: 'networking.k8s.io/v1', kind, metadata: { name } };
     case 'Ingress':
       return { apiVersion: 'networking.k8s.io/v1', kind, metadata, spec: { ingressClassName: target } };
-    case 'Custom':
-      return { apiVersion: `${target ?? 'outside'}.example.com/v1`, kind: 'Widget', metadata };
+    case 'Custom': {
+      // Synth guesses a need from this name. The properties know nothing of it, since it must give way to theirs.
+      const spec = { peer: all[each.pick].name };
+      return { apiVersion: `${target ?? 'outside'}.example.com/v1`, kind: 'Widget', metadata, spec };
+    }
     case 'Crd':
       return {
         apiVersion: 'apiextensions.k8s.io/v1',
