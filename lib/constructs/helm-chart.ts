@@ -9,7 +9,8 @@ import { type ChartRequest, unhookChart } from '../helm/chart/unhook-chart';
 import { valuesOfProps } from '../helm/chart/values';
 import { ReleaseReader } from '../helm/sources/release-reader';
 import { UNSTABLE_RENDER } from '../helm/unhook/differences';
-import type { ExternalSecretChoice, Item, SecretChoice, UnhookOptions } from '../helm/unhook/model';
+import type { ExternalSecretChoice, Item, SecretChoice, SecretKeyChoice, UnhookOptions } from '../helm/unhook/model';
+import { setKeyOf } from '../helm/values/set-syntax';
 import { Catalog } from '../manifest/catalog';
 import { named } from '../manifest/name-shape';
 import { DNS_LABEL, nameFault } from '../manifest/names';
@@ -23,6 +24,7 @@ import { ruleIds } from './prop-shapes';
 import { Release } from './release';
 import { RELEASE_FIELDS, type ReleaseProps } from './release-props';
 import { implementsSecretRef, secretRefShape } from './secret-ref';
+import { withReferencesApart } from './value-references';
 import { addWarnings } from './warnings';
 
 export interface HelmChartProps extends ReleaseProps, HelmOptions, UnhookOptions {
@@ -52,6 +54,13 @@ const secretChoice = is.either(
 /** The props that say how the chart comes off its hooks. */
 const UNHOOK_FIELDS = {
   secrets: is.mapOf(secretChoice),
+  valuesFromSecrets: is.mapOf(
+    is.object<SecretKeyChoice>({
+      secret: is.required(secretRefShape, 'give a SecretRef'),
+      key: is.required(is.text, 'give the key of that Secret'),
+    }),
+  ),
+  notSecret: is.listOf(is.text),
   revisions: is.listOf(is.text),
   phases: is.mapOf(is.oneOf(['pre', 'main', 'post', 'skip', 'auto'])),
   installed: is.flag,
@@ -94,7 +103,7 @@ export class HelmChart extends Release {
     super(scope, id, props);
     addWarnings(this, propWarnings);
     try {
-      this.addChart(props);
+      this.addChart(withReferencesApart(props));
     } catch (error) {
       if (!HooklessError.is(error)) throw error;
       this._declared.errors = error.problems;
@@ -121,7 +130,7 @@ export class HelmChart extends Release {
   }
 
   private addChart(props: HelmChartProps): void {
-    const { items, warnings, pin } = unhookChart(requestOf(this, props));
+    const { items, warnings, existing, pin } = unhookChart(requestOf(this, props));
     const objects = items.map(({ object }) => object);
     const constructs = addManifests(this, objects, ({ kind, metadata }) => `${metadata.name}-${kind.toLowerCase()}`);
     const ignoreRules = (props.ignoreRules ?? []).filter((rule) => rule !== UNSTABLE_RENDER);
@@ -132,6 +141,8 @@ export class HelmChart extends Release {
       this.members.push({ object, construct });
     }
     declareReferences(this, items);
+    this._declared.existing.push(...existing);
+    for (const { secret } of Object.values(props.valuesFromSecrets ?? {})) this.useSecret(secret);
     for (const warning of warnings) this.addWarning(warning);
     this._declared.chart = pin;
   }
@@ -184,12 +195,17 @@ function declareReferences(release: Release, items: readonly Item[]): void {
   }
 }
 
+function quoted(text: string): string {
+  return `'${text.replace(/['\\]/g, '\\$&')}'`;
+}
+
 function spellingAt(place: string): ChartRequest['spelling'] {
   return {
     version: 'version',
     digest: (digest) => `digest: '${digest}'`,
     options: {
       secrets: `${place} (secrets)`,
+      valuesFromSecrets: `${place} (values)`,
       revisions: `${place} (revisions)`,
       phases: `${place} (phases)`,
       keepJobNames: `${place} (keepJobNames)`,
@@ -200,6 +216,13 @@ function spellingAt(place: string): ChartRequest['spelling'] {
     secret: (name) =>
       `create it yourself and set secrets: { '${name}': 'existing' }, or give { store } for an ExternalSecret; ` +
       "if the values are no secret, give 'keep'",
+    notSecret: (paths) => `notSecret: [${paths.map(quoted).join(', ')}]`,
+    valuesFromSecrets: (paths) => {
+      const entries = paths.map(
+        (path) => `${quoted(setKeyOf(path))}: { secret: SecretRef.existing('NAME'), key: 'KEY' }`,
+      );
+      return `valuesFromSecrets: { ${entries.join(', ')} }`;
+    },
     keepJobName: (name) => `keepJobNames: ['${name}']`,
     ignore: (rule) => `ignoreRules: ['${rule}']`,
   };

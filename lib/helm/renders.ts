@@ -1,8 +1,22 @@
-import type { Fields } from '../manifest/object';
+import { HooklessError } from '../base/problems';
+import { isCrd } from '../manifest/kinds';
+import { field, type FieldPath, type Fields, isKind, objectKey } from '../manifest/object';
+import { recipeOf } from '../manifest/recipe';
 import type { ChartFiles } from './chart/files';
-import { UNSTABLE_RENDER } from './unhook/differences';
-import type { Source, UnhookOptions } from './unhook/model';
-import type { Renders } from './unhook/unhook';
+import { defaultsOf, templatesOf } from './secrets/chart-defaults';
+import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
+import type { ChartFacts, GivenValue, Marker, Probe } from './secrets/facts';
+import { defaultMarkers, mayHavePasswords, referenceMarker, textsIn, withMarkers, withValue } from './secrets/markers';
+import { toBytes } from './secrets/pair';
+import { randomCallsIn } from './secrets/random-calls';
+import { secretPartOf } from './secrets/references';
+import { secretData, textOutsideSecrets, withDecoded } from './secrets/texts';
+import { isListed, showsIn } from './secrets/user-values';
+import { Chooser } from './unhook/chooser';
+import { differingPaths } from './unhook/differences';
+import type { Source, Spelling, UnhookOptions } from './unhook/model';
+import { rehearse, type Renders } from './unhook/unhook';
+import { parseSet } from './values/set-syntax';
 import type { Values } from './values/values';
 
 /** A chart that can be rendered as often as need be. */
@@ -16,10 +30,210 @@ export interface RenderableChart {
   render(valueSets: readonly Fields[]): Source[][];
 }
 
-/** The renders that show what a chart makes at random. */
-export function rendersOf(chart: RenderableChart, options: UnhookOptions): Renders {
-  const { namespace, values } = chart;
-  const isCompared = !options.ignoreRules?.includes(UNSTABLE_RENDER);
-  const [first, second] = chart.render(isCompared ? [values.data, values.data] : [values.data]);
-  return { first, second, namespace };
+/** The second render, and what became of the published passwords that the chart uses. */
+interface Settled {
+  readonly second: readonly Source[];
+  readonly followed: readonly Marker[];
+  readonly takenBack: readonly Marker[];
+}
+
+const DIGEST_LENGTHS = [40, 64, 128];
+/** A shorter value that shows nowhere is a switch. */
+const SHORTEST_PROBED = 4;
+
+/**
+ * The renders that show what each part of a chart's Secrets is. The first has the user's values, and the second also
+ * a marker for each published password. A third follows where a marker must be taken back, or a value shows nowhere.
+ */
+export function rendersOf(chart: RenderableChart, options: UnhookOptions, spelling: Spelling): Renders {
+  return new Renderer(chart, options, spelling).run();
+}
+
+class Renderer {
+  private readonly files: ChartFiles;
+  private readonly templates: readonly string[];
+  private readonly references: readonly Marker[];
+  private readonly passwordDefaults: Fields;
+  /** The user's values, with markers for their references. */
+  private readonly firstValues: Fields;
+
+  public constructor(
+    private readonly chart: RenderableChart,
+    private readonly options: UnhookOptions,
+    private readonly spelling: Spelling,
+  ) {
+    this.files = chart.files();
+    this.templates = templatesOf(this.files);
+    this.references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
+      referenceMarker(parsePath(path, spelling), secretPartOf(choice, chart.namespace, spelling)),
+    );
+    const hasListPath = this.references.some(({ path }) => path.some((step) => typeof step === 'number'));
+    this.passwordDefaults = defaultsOf(this.files, (text) => hasListPath || mayHavePasswords(text));
+    this.firstValues = withMarkers(chart.values.data, this.passwordDefaults, this.references, 'first');
+  }
+
+  public run(): Renders {
+    const published = defaultMarkers(this.passwordDefaults, this.firstValues);
+    const wanted = published.filter(({ path }) => !isListed(path, this.options.notSecret));
+    const { first, second, marked } = this.firstTwo(wanted);
+    const facts: ChartFacts = {
+      calls: randomCallsIn(this.templates),
+      markers: [...this.references, ...marked],
+      userValues: this.userValues(first),
+      keptDefaults: [],
+    };
+    const tried = { first, second, namespace: this.chart.namespace, facts };
+    const settled = this.settle(tried, marked);
+    const kept = [...published.filter((marker) => !marked.includes(marker)), ...settled.takenBack];
+    return {
+      ...tried,
+      second: settled.second,
+      facts: {
+        ...facts,
+        markers: [...this.references, ...settled.followed],
+        keptDefaults: kept.map(({ path, samples }) => ({ path, text: samples.first })),
+        probe: this.probe(first, facts.userValues),
+      },
+    };
+  }
+
+  /** A chart may check the form of a value, and refuse a marker. */
+  private firstTwo(markers: readonly Marker[]): { first: Source[]; second: Source[]; marked: readonly Marker[] } {
+    const valueSets = [this.firstValues, this.secondValues(markers)];
+    const renders = markers.length > 0 ? this.tryRender(valueSets) : this.chart.render(valueSets);
+    return renders ? { first: renders[0], second: renders[1], marked: markers } : this.firstTwo([]);
+  }
+
+  private secondValues(markers: readonly Marker[]): Fields {
+    return withMarkers(this.chart.values.data, this.passwordDefaults, [...this.references, ...markers], 'second');
+  }
+
+  private tryRender(valueSets: readonly Fields[]): Source[][] | undefined {
+    try {
+      return this.chart.render(valueSets);
+    } catch (error) {
+      if (HooklessError.is(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Takes back the markers of the published passwords that cannot be replaced. */
+  private settle(tried: Renders, marked: readonly Marker[]): Settled {
+    const { first, second = [] } = tried;
+    const changed = marked.length + this.references.length > 0 ? changedTexts(first, second) : [];
+    if (changed.length === 0) return { second, followed: [], takenBack: [] };
+
+    const result = rehearse(tried, this.options, this.spelling);
+    const left = changedTexts(result.first, result.second ?? []);
+    const inChosen = result.chosen.flatMap(({ keys }) => [...keys.values()].map((texts) => texts.second));
+    const objects = second.map(({ object }) => object).filter((object) => !isCrd(object));
+    const inSecrets = secretTexts(second);
+    const visible = marked.filter((marker) => isMarkerIn(changed, marker));
+    const followed = visible.filter(
+      (marker) =>
+        isMarkerIn(inSecrets, marker) && !isMarkerIn([...left, ...inChosen], marker) && !isSpeltOut(objects, marker),
+    );
+    if (followed.length < visible.length) return this.renderAgain(followed, visible);
+    // No marker shows in what still differs, but one may be behind it.
+    if (left.length > 0 && marked.length > 0) return this.renderAgain([], visible);
+    const hasMarkers = followed.length + this.references.length > 0;
+    if (hasMarkers && result.first.some(makesDigestLike) && this.hasDerivedDigest(first, second)) {
+      if (this.references.length === 0) return this.renderAgain([], visible);
+      throw new HooklessError({
+        place: this.spelling.options.valuesFromSecrets,
+        message: 'the chart puts a digest of one of these values in a Secret, in a way that the cluster cannot repeat',
+        fix: `for that Secret, ${this.spelling.secret('NAME')}`,
+      });
+    }
+    return { second, followed, takenBack: [] };
+  }
+
+  private renderAgain(followed: readonly Marker[], visible: readonly Marker[]): Settled {
+    const [second] = this.chart.render([this.secondValues(followed)]);
+    return { second, followed, takenBack: visible.filter((marker) => !followed.includes(marker)) };
+  }
+
+  /** A salted digest of a marker looks random in two renders. Unlike a random value, it comes again in a third. */
+  private hasDerivedDigest(first: readonly Source[], second: readonly Source[]): boolean {
+    const digestsIn = (sources: readonly Source[]): string[] =>
+      secretTexts(sources).flatMap((text) => withDecoded(text).flatMap((part) => part.match(/[\da-f]{40,}/g) ?? []));
+    const inSecond = digestsIn(second);
+    const inThird = digestsIn(this.chart.render([this.firstValues])[0]);
+    const known = [...this.references, ...defaultMarkers(this.passwordDefaults, this.firstValues)];
+    const isExplained = (digest: string): boolean =>
+      known.some(({ path, samples }) => showsIn([digest], { path, text: samples.first }));
+    return digestsIn(first).some(
+      (digest) => inThird.includes(digest) && !inSecond.includes(digest) && !isExplained(digest),
+    );
+  }
+
+  private userValues(first: readonly Source[]): GivenValue[] {
+    const isReference = ({ text, path }: GivenValue): boolean =>
+      toBytes(String(field(this.firstValues, ...path))) !== text;
+    const given = textsIn(this.chart.values.data).filter((value) => !isReference(value));
+    if (given.length === 0 || this.secretsToMake(first).length === 0) return [];
+    const lines = given.map(({ text }) => text.split('\n', 1)[0]);
+    const defaults = defaultsOf(this.files, (text) => lines.some((line) => text.includes(line)));
+    return given.filter(({ path, text }) => toBytes(String(field(defaults, ...path))) !== text);
+  }
+
+  private secretsToMake(sources: readonly Source[]): Source[] {
+    const choices = new Chooser(Object.entries(this.options.secrets ?? {}));
+    return sources.filter((source) => secretTexts([source]).some(Boolean) && !choices.choose(source.object));
+  }
+
+  private probe(first: readonly Source[], userValues: readonly GivenValue[]): Probe | undefined {
+    const candidates = userValues.filter(({ path, text }) => {
+      const isOneWord = text.length >= SHORTEST_PROBED && !/\n|\{\{/.test(text);
+      const isSwitch = (): boolean => this.templates.some((template) => template.includes(`"${text}"`));
+      return isOneWord && !isListed(path, this.options.notSecret) && !isSwitch();
+    });
+    if (candidates.length === 0) return undefined;
+    const outside = textOutsideSecrets(first.map(({ object }) => object));
+    const texts = [outside, ...secretTexts(first).flatMap((text) => withDecoded(text))];
+    const values = candidates.filter((value) => !showsIn(texts, value));
+    if (values.length === 0) return undefined;
+    const changed = values.reduce((all, { path, text }) => withValue(all, {}, path, shifted(text)), this.firstValues);
+    return { values, render: this.tryRender([changed])?.[0] };
+  }
+}
+
+function parsePath(path: string, { options }: Spelling): FieldPath {
+  const assignments = parseSet('--set-string', `${path}=x`, String);
+  if (assignments.length === 1 && assignments[0].value === 'x') return assignments[0].path;
+  throw new HooklessError({
+    place: options.valuesFromSecrets,
+    message: `"${path}" is not the path of one value`,
+    fix: 'write it as for --set, such as auth.password or users[0].token',
+  });
+}
+
+function secretTexts(sources: readonly Source[]): string[] {
+  return sources.flatMap(({ object }) => (isKind(object, 'Secret') ? [...secretData(object).values()] : []));
+}
+
+/** What the second render has wherever the two differ. */
+function changedTexts(first: readonly Source[], second: readonly Source[]): string[] {
+  const before = new Map(first.map(({ object }) => [objectKey(object), object]));
+  return second.flatMap(({ object }) => {
+    const twin = before.get(objectKey(object));
+    const paths = twin ? differingPaths(twin, object) : [[]];
+    return paths.map((path) => {
+      const value = field(object, ...path);
+      return toBytes(`${path.join(' ')} ${typeof value === 'string' ? value : JSON.stringify(value)}`);
+    });
+  });
+}
+
+function makesDigestLike({ object }: Source): boolean {
+  return Object.values(recipeOf(object)?.values ?? {}).some(
+    (value) => value.type === 'text' && DIGEST_LENGTHS.includes(value.length) && /^[\da-f]+$/.test(value.alphabet),
+  );
+}
+
+/** Another text of the same form: each letter and digit gives way to its neighbour. */
+function shifted(text: string): string {
+  const next = (character: string): string => String.fromCharCode(character.charCodeAt(0) + 1);
+  const wrapped: Readonly<Record<string, string>> = { z: 'y', Z: 'Y', 9: '8' };
+  return text.replace(/[A-Za-z\d]/g, (character) => wrapped[character] ?? next(character));
 }

@@ -10,7 +10,7 @@ import { find, newApp, objectsOf, problemsOf, waveOf } from '../support/synth';
 const CHART = [
   deployment('web', constructs.mounts.secret('login')),
   secret('login'),
-  hook('pre-install', job('migrate')),
+  hook('pre-install,pre-upgrade', job('migrate')),
   hook('test', job('probe')),
 ];
 
@@ -156,7 +156,7 @@ test('a remote chart without a version draws a warning', () => {
 });
 
 test.each<[object, string]>([
-  [{ secrets: {} }, "secrets: { 'login': 'existing' }"],
+  [{ valuesFromSecrets: { token: { secret: 'hunter2', key: 'a' } } }, 'valuesFromSecrets.token.secret'],
   [{ secrets: { login: 'hunter2' } }, 'secrets.login\nis no valid choice'],
   [{ phases: { migrate: 'early' } }, 'pre, main, post, skip'],
   [{ revisions: ['gone'] }, 'shop (revisions)'],

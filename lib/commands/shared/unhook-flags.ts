@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { HooklessError } from '../../base/problems';
+import { setKeyOf } from '../../helm/values/set-syntax';
 import {
   type ExternalSecretChoice,
   HOOK_PHASES as PHASES,
   type HookPhase,
   type SecretChoice,
+  type SecretKeyChoice,
   type Spelling,
   type UnhookOptions,
 } from '../../helm/unhook/model';
@@ -15,6 +17,8 @@ export interface UnhookFlags {
   readonly externalSecret?: readonly string[];
   readonly secretStore?: ExternalSecretChoice['store'];
   readonly keepSecret?: readonly string[];
+  readonly setSecret?: readonly string[];
+  readonly notSecret?: readonly string[];
   readonly revision?: readonly string[];
   readonly phase?: readonly string[];
   readonly installed?: boolean;
@@ -26,12 +30,22 @@ export interface UnhookFlags {
 }
 
 export const FLAG_SPELLING: Spelling = {
-  options: { secrets: 'the secret flags', revisions: '--revision', phases: '--phase', keepJobNames: '--keep-job-name', rerun: '--rerun' },
+  options: {
+    secrets: 'the secret flags',
+    valuesFromSecrets: '--set-secret',
+    revisions: '--revision',
+    phases: '--phase',
+    keepJobNames: '--keep-job-name',
+    rerun: '--rerun',
+  },
   keepTests: '--keep-tests',
   phase: (name, phase) => `--phase ${name}=${phase}`,
   secret: (name) =>
     `create it yourself and use --existing-secret ${name}, or use --external-secret ${name} --secret-store STORE; ` +
     `if the values are no secret, --keep-secret ${name}`,
+  notSecret: (paths) => `--not-secret ${shellWord(paths.join(','))}`,
+  valuesFromSecrets: (paths) =>
+    paths.map((path) => `--set-secret ${shellWord(`${setKeyOf(path)}=SECRET/KEY`)}`).join(' '),
   keepJobName: (name) => `--keep-job-name ${name}`,
   ignore: (rule) => `--ignore ${rule}`,
 };
@@ -57,6 +71,24 @@ function parseToken(value: string): string {
   throw new InvalidArgumentError('Give any text that you have not used for this release.');
 }
 
+const SECRET_KEY = /^(.+)=([^=/]+)\/([^=/]+)$/;
+
+function collectSecretKeys(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function secretKeysOf(items: readonly string[]): UnhookOptions['valuesFromSecrets'] {
+  const entries = items.map((item): [string, SecretKeyChoice] => {
+    const [, path, secretName, key] = SECRET_KEY.exec(item) ?? [];
+    return [path, { secret: { secretName }, key }];
+  });
+  return Object.fromEntries(entries);
+}
+
+function shellWord(text: string): string {
+  return /^[\w.,=/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 function parseStore(value: string): UnhookFlags['secretStore'] {
   const [, kind, name] = /^(?:(cluster)?secretstore\/)?([^/]+)$/i.exec(value) ?? [];
   if (name === undefined) throw new InvalidArgumentError('Write NAME, or ClusterSecretStore/NAME.');
@@ -78,6 +110,8 @@ export function addUnhookFlags(command: Command): Command {
     )
     .option('--secret-store <[kind/]name>', 'the SecretStore or ClusterSecretStore for --external-secret', parseStore)
     .option('--keep-secret <name>', 'write a Secret with its values', collect)
+    .option('--set-secret <path=secret/key>', 'fill a value from a key of your Secret', collectSecretKeys)
+    .option('--not-secret <path>', 'let a value, or SECRET/KEY, be in git though it is in a Secret', collect)
     .option('--revision <name>', 'turn a ConfigMap into config revisions', collect)
     .option('--phase <name=phase>', `when a hook or a Job runs: ${PHASES.join(', ')}`, collectPhases)
     .option('--installed', 'the release is installed already: leave out install-only hooks')
@@ -88,6 +122,9 @@ export function addUnhookFlags(command: Command): Command {
 }
 
 export function checkUnhookFlags(flags: UnhookFlags, command: Command): void {
+  // Not checked as it is parsed, since Commander prints what it refuses, and a password may have been typed here.
+  if (flags.setSecret?.some((item) => !SECRET_KEY.test(item)))
+    command.error('error: --set-secret takes PATH=SECRET/KEY');
   if (flags.externalSecret && !flags.secretStore) command.error('error: --external-secret needs --secret-store');
   if (flags.secretStore && !flags.externalSecret) command.error('error: --secret-store needs --external-secret');
 }
@@ -124,6 +161,8 @@ export function unhookOptionsOf(flags: UnhookFlags): UnhookOptions {
     firstInstall: flags.firstInstall,
     rerun: Object.fromEntries(pairs(flags.rerun)) as Record<string, string>,
     keepTests: flags.keepTests,
+    valuesFromSecrets: flags.setSecret && secretKeysOf(flags.setSecret),
+    notSecret: flags.notSecret,
     revisions: flags.revision,
     keepJobNames: flags.keepJobName,
     ignoreRules: flags.ignore,

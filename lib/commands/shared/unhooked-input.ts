@@ -1,5 +1,6 @@
 import type { Item } from '../../helm/unhook/model';
 import type { ChartPin } from '../../lock/chart';
+import type { Existing } from '../../manifest/catalog';
 import { impliedNamespace } from '../../synth/implied-namespace';
 import type { Resource, SynthInput } from '../../synth/model';
 import type { UnhookFlags } from './unhook-flags';
@@ -9,11 +10,13 @@ export interface UnhookedRelease {
   readonly namespace: string;
   readonly createNamespace: boolean;
   readonly chart?: ChartPin;
+  /** The chart's Secrets that the user is to create. */
+  readonly existing: readonly Existing[];
 }
 
 /** A chart's objects, off their hooks, as one release for synth. */
 export function unhookedInput(items: readonly Item[], release: UnhookedRelease, flags: UnhookFlags): SynthInput {
-  const { name, namespace, createNamespace, chart } = release;
+  const { name, namespace, createNamespace, chart, existing } = release;
   const resources = items.map(({ object, place, revisioned }): Resource => ({
     object,
     place,
@@ -26,6 +29,7 @@ export function unhookedInput(items: readonly Item[], release: UnhookedRelease, 
   return {
     releases: [{ name, namespace, chart, place: chart ? name : '--name' }],
     resources,
+    existing,
     unknownReferences: 'expect',
     ignoreRules: flags.ignore,
   };

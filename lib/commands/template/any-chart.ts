@@ -36,7 +36,13 @@ export function templateAnyChart(name: string, source: HelmOptions, flags: Templ
     options: unhookOptionsOf(flags),
     spelling: SPELLING,
   });
-  const release = { name, namespace, createNamespace: flags.createNamespace, chart: unhooked.pin };
+  const release = {
+    name,
+    namespace,
+    createNamespace: flags.createNamespace,
+    chart: unhooked.pin,
+    existing: unhooked.existing,
+  };
   const input = unhookedInput(unhooked.items, release, flags);
   const review = (more: readonly Problem[]): void =>
     reportWarnings([...releases.warnings, ...unhooked.warnings, ...more], flags, io);

@@ -38,7 +38,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   const inferNamespace = (): string | undefined =>
     writesNamespace ? certainNamespace(objects, namespaceWarnings) : usualNamespace(objects);
   const namespace = flags.namespace ?? inferNamespace() ?? 'default';
-  const { items, warnings } = unhook({ first, second, namespace }, unhookOptionsOf(flags), FLAG_SPELLING);
+  const { items, warnings, existing } = unhook({ first, second, namespace }, unhookOptionsOf(flags), FLAG_SPELLING);
   if (items.length === 0) {
     throw new HooklessError({
       place: paths.join(', '),
@@ -48,7 +48,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   }
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
-  const input = unhookedInput(items, { name, namespace, createNamespace }, flags);
+  const input = unhookedInput(items, { name, namespace, createNamespace, existing }, flags);
   const review = (more: readonly Problem[]): void => {
     const all = [...namespaceWarnings, ...warnings, ...more];
     if (flags.strict) throwIfAny(all);

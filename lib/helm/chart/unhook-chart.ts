@@ -5,7 +5,7 @@ import { rendersOf } from '../renders';
 import type { Helm } from '../run-helm';
 import { UNSTABLE_RENDER } from '../unhook/differences';
 import type { Item, Spelling, UnhookOptions } from '../unhook/model';
-import { unhook } from '../unhook/unhook';
+import { unhook, type Unhooked } from '../unhook/unhook';
 import type { Values } from '../values/values';
 import { CacheEntry } from './cache';
 import { withSubchartsOpen } from './files';
@@ -34,8 +34,6 @@ export interface ChartSpelling {
   readonly version: string;
   digest(digest: string): string;
 }
-
-type Unhooked = ReturnType<typeof unhook>;
 
 /** An archive, a digest, or an `oci://` address with a version for its tag. */
 const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
@@ -92,6 +90,7 @@ function renderAndUnhook(request: ChartRequest, chart: LoadedChart, afterRender?
         render: (valueSets) => renderAll(template, valueSets),
       },
       options,
+      spelling,
     );
   });
   return unhook({ ...renders, clock }, options, spelling);

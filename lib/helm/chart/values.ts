@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FieldPath, field, type Fields, stringAt } from '../../manifest/object';
+import { field, type Fields, stringAt } from '../../manifest/object';
 import { readYaml, type YamlDocument } from '../../manifest/read/yaml';
 import { findScalars } from '../../manifest/walk';
 import type { InputSource } from '../../workspace/input';
@@ -8,6 +8,7 @@ import { withScratchFolder } from '../../workspace/scratch';
 import { type Helm, runHelm } from '../run-helm';
 import type { ReleaseReader } from '../sources/release-reader';
 import { loadValues, type ValuesSources } from '../values/load-values';
+import { setKeyOf } from '../values/set-syntax';
 import type { Values } from '../values/values';
 import type { SortedFlags } from './flags';
 import type { HelmOptions } from './options';
@@ -60,11 +61,6 @@ export function integerFlags(values: Fields, given: Values): string[] {
   return findScalars(values, (value, isKey) => !isKey && Number.isInteger(value))
     .filter((path) => given.sourceOf(path) === '--set')
     .map((path) => `--set=${setKeyOf(path)}=${String(field(values, ...path))}`);
-}
-
-function setKeyOf(path: FieldPath): string {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.replace(/[\\.,=[]/g, '\\$&')}`));
-  return steps.join('').slice(1);
 }
 
 /** The values at an address, fetched by Helm, which knows the user's plugins and proxies. */

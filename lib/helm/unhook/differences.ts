@@ -1,7 +1,15 @@
 import type { Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
 import { annotationList, HOOKLESS } from '../../manifest/annotations';
-import { describe, field, type FieldPath, formatPath, isFields, objectKey } from '../../manifest/object';
+import {
+  describe,
+  field,
+  type FieldPath,
+  formatPath,
+  isFields,
+  type KubeObject,
+  objectKey,
+} from '../../manifest/object';
 import type { Source, Spelling } from './model';
 
 export const UNSTABLE_RENDER = 'unstable-render';
@@ -28,9 +36,15 @@ function byKey(sources: readonly Source[]): Map<string, Source> {
 
 function describeDifference(before: Source | undefined, after: Source | undefined): string | undefined {
   if (!before || !after) return 'is in only one of two renders: its metadata.name is not stable';
-  const paths: FieldPath[] = [];
-  collect(before.object, after.object, [], paths);
+  const paths = differingPaths(before.object, after.object);
   return paths.length > 0 ? `differs between two renders at ${listSome(paths.map(formatPath))}` : undefined;
+}
+
+/** The deepest fields at which two objects differ. */
+export function differingPaths(a: KubeObject, b: KubeObject): FieldPath[] {
+  const paths: FieldPath[] = [];
+  collect(a, b, [], paths);
+  return paths;
 }
 
 function collect(a: unknown, b: unknown, path: FieldPath, found: FieldPath[]): void {

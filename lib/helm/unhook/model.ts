@@ -1,6 +1,6 @@
 import type { Report } from '../../base/report';
 import type { Hook, Phase, Stage } from '../../manifest/hooks';
-import type { KubeObject } from '../../manifest/object';
+import type { FieldPath, KubeObject } from '../../manifest/object';
 import type { RevisionOptions } from '../../synth/model';
 
 /** When a hook or a Job runs: before the workloads, with them, after them, or never. `auto` changes nothing. */
@@ -24,13 +24,32 @@ export interface ExternalSecretChoice {
  */
 export type SecretChoice = 'existing' | 'keep' | { readonly secretName: string } | ExternalSecretChoice;
 
+/** One key of a Secret of yours, in the release's namespace. */
+export interface SecretKeyChoice {
+  /** A SecretRef. */
+  readonly secret: { readonly secretName: string };
+  /** The key whose value to take. */
+  readonly key: string;
+}
+
 /** Each name in these options is `NAME` or `NAMESPACE/NAME`, and may end in `*`. */
 export interface UnhookOptions {
   /**
    * By the name of a Secret that the chart renders with values: what to use instead.
-   * @default - such a Secret is refused
+   * @default - such a Secret is made in the cluster
    */
   readonly secrets?: Readonly<Record<string, SecretChoice>>;
+  /**
+   * By the path of a value, as for `--set`: the key of your Secret that the cluster fills it from.
+   * In `values`, `{ secret, key }` does the same in place.
+   * @default {}
+   */
+  readonly valuesFromSecrets?: Readonly<Record<string, SecretKeyChoice>>;
+  /**
+   * What may be in git though the chart puts it in a Secret: paths of values or their parents, and `SECRET/KEY`.
+   * @default []
+   */
+  readonly notSecret?: readonly string[];
   /**
    * ConfigMaps to turn into config revisions.
    * @default []
@@ -75,10 +94,14 @@ export interface UnhookOptions {
 
 /** How the caller's users write each option, for messages. */
 export interface Spelling {
-  readonly options: Readonly<Record<'secrets' | 'revisions' | 'phases' | 'keepJobNames' | 'rerun', string>>;
+  readonly options: Readonly<
+    Record<'secrets' | 'valuesFromSecrets' | 'revisions' | 'phases' | 'keepJobNames' | 'rerun', string>
+  >;
   readonly keepTests: string;
   phase(name: string, phase: HookPhase): string;
   secret(name: string): string;
+  notSecret(paths: readonly string[]): string;
+  valuesFromSecrets(paths: readonly FieldPath[]): string;
   keepJobName(name: string): string;
   ignore(rule: string): string;
 }

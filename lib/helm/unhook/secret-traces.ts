@@ -1,19 +1,27 @@
-import { findSecrets, secretWordOf } from '../../base/secrets';
 import { namesIn, passagesOf } from '../../manifest/mentions';
-import { describe, field, fieldsAt, formatPath, type KubeObject } from '../../manifest/object';
+import { describe, field, formatPath } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import type { Renamed } from '../../synth/rename';
+import { isDistinctSecret, type ReplacedSecret } from '../secrets/chart-secrets';
+import { nameAt, namesSecretValue } from '../secrets/markers';
+import { fromBytes, toBase64 } from '../secrets/pair';
 import { type Context, type Item, warn } from './model';
 
-/** Shorter values turn up by chance. */
-const SHORTEST = 8;
-/** A password that is a word of the chart's, as many defaults are, would be found everywhere. */
-const PLAIN_WORD = /^[a-z]{1,12}$/;
+/** `password=1234`, in a config file or a command. */
+const SETTING = /(?<![\w.-])([\w.-]{1,100})["']? ?[:=] ?["']?([^\s"',;&]+)/g;
+
+/** By value, the key and Secret that it came from. */
+interface Sources {
+  /** These tell wherever they stand. */
+  readonly distinct: Map<string, string>;
+  /** Short values and plain words turn up by chance, so these count only under a name such as `DB_PASSWORD`. */
+  readonly all: Map<string, string>;
+}
 
 /** Warns where the rest of the chart still holds a value, or the old name, of a Secret that was taken out. */
 export function reportTraces(
   items: readonly Item[],
-  removed: readonly KubeObject[],
+  removed: readonly ReplacedSecret[],
   renames: readonly Renamed[],
   context: Context,
 ): void {
@@ -21,46 +29,44 @@ export function reportTraces(
   const sources = sourcesByValue(removed, objectNames);
   const newNames = new Map(renames.map(({ identity, current }) => [identity.name, current]));
   for (const item of items) {
-    if (sources.size > 0) reportCopy(item, sources, context);
+    if (sources.all.size > 0) reportCopy(item, sources, context);
     if (newNames.size > 0) reportOldName(item, newNames, objectNames, context);
   }
 }
 
-/** For each secret value, as it is and in base64, the key and Secret that it came from. */
-function sourcesByValue(secrets: readonly KubeObject[], objectNames: ReadonlySet<string>): Map<string, string> {
-  const sources = new Map<string, string>();
-  for (const secret of secrets) {
-    for (const [key, text] of decodedValues(secret)) {
-      if (text.length < SHORTEST || objectNames.has(text) || PLAIN_WORD.test(text)) continue;
-      const isSecret = secretWordOf(key) !== undefined || findSecrets(text).length > 0;
-      if (!isSecret) continue;
-      const source = `the key ${key} of ${describe(secret)}`;
-      sources.set(text, source);
-      sources.set(Buffer.from(text).toString('base64'), source);
+function sourcesByValue(secrets: readonly ReplacedSecret[], objectNames: ReadonlySet<string>): Sources {
+  const sources: Sources = { distinct: new Map(), all: new Map() };
+  for (const { item, keys } of secrets) {
+    for (const [key, { first }] of [...keys].filter(([, texts]) => texts.first !== '')) {
+      const source = `the key ${key} of ${describe(item.object)}`;
+      sources.all.set(fromBytes(first), source);
+      if (!isDistinctSecret(key, first, objectNames)) continue;
+      sources.distinct.set(fromBytes(first), source);
+      sources.distinct.set(toBase64(first), source);
     }
   }
   return sources;
 }
 
-function decodedValues(secret: KubeObject): [key: string, text: string][] {
-  return ['data', 'stringData'].flatMap((section) =>
-    Object.entries(fieldsAt(secret, section)).map(([key, value]): [string, string] => {
-      const text = String(value);
-      return [key, section === 'data' ? Buffer.from(text, 'base64').toString() : text];
-    }),
-  );
-}
-
-function reportCopy(item: Item, sources: ReadonlyMap<string, string>, context: Context): void {
-  const sourceOf = (value: unknown): string | undefined => {
-    if (typeof value !== 'string' || value.length < SHORTEST) return undefined;
-    const words = [value, ...value.split(/[\s"',;]+/), ...value.split(/[\s"',;:=@&]+/)];
-    return words.map((word) => sources.get(word)).find(Boolean);
-  };
+function reportCopy(item: Item, { distinct, all }: Sources, context: Context): void {
   const { object } = item;
-  const [path] = findScalars(object, (value, isKey) => !isKey && sourceOf(value) !== undefined);
+  const distinctSourceOf = (value: unknown): string | undefined => {
+    if (typeof value !== 'string' || distinct.size === 0) return undefined;
+    const words = [value, ...value.split(/[\s"',;]+/), ...value.split(/[\s"',;:=@&]+/)];
+    return words.map((word) => distinct.get(word)).find(Boolean);
+  };
+  const settingSourceOf = (value: unknown): string | undefined => {
+    if (typeof value !== 'string') return undefined;
+    const settings = [...value.matchAll(SETTING)].filter(([, name]) => namesSecretValue(name));
+    return settings.map(([, , text]) => all.get(text)).find(Boolean);
+  };
+  const sourceIn = (value: unknown): string | undefined => distinctSourceOf(value) ?? settingSourceOf(value);
+  const inText = findScalars(object, (value, isKey) => !isKey && sourceIn(value) !== undefined);
+  const whole = findScalars(object, (value, isKey) => !isKey && all.has(String(value)));
+  const path = inText.at(0) ?? whole.find((found) => namesSecretValue(nameAt(object, found)));
   if (!path) return;
-  const source = sourceOf(field(object, ...path));
+  const value = field(object, ...path);
+  const source = sourceIn(value) ?? all.get(String(value));
   const message = `${describe(object)} repeats ${source} at ${formatPath(path)}, and the output is committed`;
   warn(context, item, message, "set the chart's value that reads it from a Secret, or render with a stand-in for it");
 }

@@ -1,13 +1,16 @@
 import { type Problem, throwIfAny } from '../../base/problems';
+import type { Report } from '../../base/report';
+import type { Existing } from '../../manifest/catalog';
 import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
 import { applyScope } from '../../synth/scope';
+import type { ChartFacts } from '../secrets/facts';
 import { differences, UNSTABLE_RENDER } from './differences';
 import { prepareJobs, withConfigHashes } from './jobs';
 import type { Context, Item, Source, Spelling, UnhookOptions } from './model';
 import { withWaves } from './order';
 import { withoutPlaceholders } from './placeholders';
 import { markRevisions } from './revisions';
-import { mapSecrets } from './secrets';
+import { type MappedSecrets, mapSecrets } from './secrets';
 import { selectObjects } from './select';
 import { stableRenders } from './stable-renders';
 import { withStartOrder } from './start-order';
@@ -23,26 +26,51 @@ export interface Renders {
   readonly namespace: string;
   /** Known only to whoever ran Helm. It tells which times to leave out, and never reaches the result. */
   readonly clock?: RenderClock;
+  /** Known only to whoever has the chart. */
+  readonly facts?: ChartFacts;
+}
+
+/** Plain data, which holds no secret value unless a Secret is kept. */
+export interface Unhooked {
+  readonly items: Item[];
+  readonly warnings: Problem[];
+  /** The chart's Secrets that the user is to create. */
+  readonly existing: Existing[];
 }
 
 /**
  * From a chart's objects to ones that synth takes: no hooks, and their order as `sync-wave` annotations.
  * It is a pure function, and throws every problem at once.
  */
-export function unhook(
+export function unhook(renders: Renders, options: UnhookOptions, spelling: Spelling): Unhooked {
+  const { first, second, existing, report } = rehearse(renders, options, spelling);
+  // After the same steps, so that a test's random name or a Secret that is replaced does not count.
+  const isCompared = second && !options.ignoreRules?.includes(UNSTABLE_RENDER);
+  const unstable = isCompared ? differences(first, second, spelling) : [];
+  throwIfAny([...report.errors, ...unstable]);
+  return { items: withWaves(withConfigHashes(first)), warnings: report.warnings, existing };
+}
+
+/** Takes both renders through the steps of `unhook`, and throws none of the problems. */
+export function rehearse(
   renders: Renders,
   options: UnhookOptions,
   spelling: Spelling,
-): { items: Item[]; warnings: Problem[] } {
-  const { first, second, namespace } = withStableRenders(renders, options);
+): MappedSecrets & { readonly report: Report } {
+  const { first, second, namespace, facts, clock } = withStableRenders(renders, options);
   const newContext = (): Context => ({ options, spelling, report: { errors: [], warnings: [] } });
   const context = newContext();
-  const items = prepare(first, namespace, context);
-  // After the same steps, so that a test's random name or a Secret that is replaced does not count.
-  const isCompared = second && !options.ignoreRules?.includes(UNSTABLE_RENDER);
-  const unstable = isCompared ? differences(items, prepare(second, namespace, newContext()), spelling) : [];
-  throwIfAny([...context.report.errors, ...unstable]);
-  return { items: withWaves(withConfigHashes(items)), warnings: context.report.warnings };
+  const prepared = {
+    first: prepare(first, namespace, context),
+    second: second && prepare(second, namespace, newContext()),
+  };
+  const mapped = mapSecrets(prepared, { facts, clock }, context);
+  return {
+    ...mapped,
+    first: markRevisions(mapped.first, context),
+    second: mapped.second && markRevisions(mapped.second, newContext()),
+    report: context.report,
+  };
 }
 
 function withStableRenders(renders: Renders, options: UnhookOptions): Renders {
@@ -61,9 +89,7 @@ function prepare(sources: readonly Source[], namespace: string, context: Context
   }));
   const selected = selectObjects(applyScope(resources, [{ name: '', place: '', namespace }]), context);
   const ordered = withStartOrder(markTemporary(prepareJobs(selected, context), context), context);
-  const filled = withoutPlaceholders(ordered, context);
-  const withoutSecrets = mapSecrets(filled, context);
-  return markRevisions(withoutSecrets, context);
+  return withoutPlaceholders(ordered, context);
 }
 
 /** A template that prints nothing after a key leaves null, which Helm installs as empty text and kustomize drops. */

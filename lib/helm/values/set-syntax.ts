@@ -160,3 +160,9 @@ class Cursor {
     throw new HooklessError({ place: this.flag, message, fix });
   }
 }
+
+/** A path as `--set` takes it. */
+export function setKeyOf(path: FieldPath): string {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.replace(/[\\.,=[]/g, '\\$&')}`));
+  return steps.join('').slice(1);
+}

@@ -24,7 +24,7 @@ describe('a Secret with values', () => {
   });
 
   test('becomes an ExternalSecret of the same type and keys, ready before its first user', async () => {
-    const input = [login, web, hook('pre-install', job('a', mounts.secret('login')))];
+    const input = [login, web, hook('pre-install,pre-upgrade', job('a', mounts.secret('login')))];
     const { get, waves, stdout } = await unhook(
       input,
       '--external-secret',
@@ -155,7 +155,7 @@ describe('two renders', () => {
 
   test('that differ are refused with the fields, and never the values', async () => {
     const [first, second] = ['qwerty', 'azerty'].map((random) =>
-      render(random, job('a', { container: { args: ['x', random] } }), job(`b-${random}`)),
+      render(random, job('a', { container: { args: ['x', random] } }), deployment(`b-${random}`)),
     );
     const { code, stdout, stderr } = await compare(first, second, '--keep-secret', 'login');
     expect([code, stdout]).toEqual([1, '']);
@@ -163,7 +163,7 @@ describe('two renders', () => {
       /a.yaml:2: Secret default\/login differs between two renders at stringData.password \[unstable-render\]/,
     );
     expect(stderr).toContain('Job default/a differs between two renders at spec.template.spec.containers[0].args[1]');
-    expect(stderr).toContain('Job default/b-qwerty is in only one of two renders');
+    expect(stderr).toContain('Deployment default/b-qwerty is in only one of two renders');
     expect(stderr).not.toContain('-password');
     expect((await compare(first, second, '--keep-secret', 'login', '--ignore', 'unstable-render')).code).toBe(0);
   });

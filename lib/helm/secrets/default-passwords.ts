@@ -1,0 +1,42 @@
+// A published password can be replaced only if every copy of it follows. Two renders, one with a marker in its place,
+// show the copies that come from its value. Those that a chart spells out again show in neither.
+import { field, isKind, type KubeObject } from '../../manifest/object';
+import { findScalars } from '../../manifest/walk';
+import type { Marker } from './facts';
+import { nameAt, namesSecretValue } from './markers';
+import { spellingsOf } from './pieces';
+import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
+
+/** Whether a marker, or anything made of it by a function that we know, stands in these texts. */
+export function isMarkerIn(texts: readonly string[], { samples }: Marker): boolean {
+  // The start is enough, and survives `trunc`.
+  const signs = spellingsOf(samples.second).map((spelling) => spelling.slice(0, DISTINCT_LENGTH).toLowerCase());
+  return texts.some((text) =>
+    withDecoded(text).some((part) => signs.some((sign) => part.toLowerCase().includes(sign))),
+  );
+}
+
+/** Whether the render that got the marker still has the published password, as a password. */
+export function isSpeltOut(objects: readonly KubeObject[], { samples }: Marker): boolean {
+  const password = samples.first;
+  const isDistinct = password.length >= DISTINCT_LENGTH && /\d/.test(password);
+  const escaped = password.replace(/\W/g, '\\$&');
+  const asPassword = new RegExp(
+    `:${escaped}@|(?:pass(?:w(?:or)?d)?|pwd|secret|token|identified by|\\s-[pa])["']?[ :=>]*["']?${escaped}(?![\\w./-])`,
+    'i',
+  );
+  const holds = (name: string, text: string): boolean => {
+    if (text === password && namesSecretValue(name)) return true;
+    return isDistinct ? hasWhole(text, password) : asPassword.test(text);
+  };
+  return objects.some((object) => {
+    if (isKind(object, 'Secret')) {
+      return [...secretData(object)].some(([key, text]) => withDecoded(text).some((part) => holds(key, part)));
+    }
+    const paths = findScalars(
+      object,
+      (value, isKey) => !isKey && typeof value === 'string' && value.includes(password),
+    );
+    return paths.some((path) => holds(nameAt(object, path), field(object, ...path) as string));
+  });
+}

@@ -1,0 +1,37 @@
+import type { FieldPath } from '../../manifest/object';
+import type { RandomText, SecretPart } from '../../manifest/recipe';
+import type { Source } from '../unhook/model';
+import type { Pair } from './pair';
+import type { RandomCalls } from './random-calls';
+
+/** What a chart's source and values say of its renders. A stream comes without it. */
+export interface ChartFacts {
+  readonly calls: RandomCalls;
+  readonly markers: readonly Marker[];
+  /** What the user gave, less what equals the chart's default. */
+  readonly userValues: readonly GivenValue[];
+  /** Published passwords that stay as they are. */
+  readonly keptDefaults: readonly GivenValue[];
+  readonly probe?: Probe;
+}
+
+export interface GivenValue {
+  readonly path: FieldPath;
+  /** As bytes. */
+  readonly text: string;
+}
+
+/** A value that each render got another text for, so that its copies show. */
+export interface Marker {
+  readonly path: FieldPath;
+  readonly samples: Pair;
+  /** What takes its place: a key of the user's Secret, or a new password for a published one. */
+  readonly source: SecretPart | RandomText;
+}
+
+/** A render in which those of the user's values that show nowhere were changed, to see what is derived from them. */
+export interface Probe {
+  readonly values: readonly GivenValue[];
+  /** Absent if the chart refused the changed values. */
+  readonly render?: readonly Source[];
+}

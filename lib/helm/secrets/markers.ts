@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import { secretWordOf } from '../../base/secrets';
+import { field, type FieldPath, type Fields, fieldsAt, isFields, withField } from '../../manifest/object';
+import { ALPHABETS, type SecretPart } from '../../manifest/recipe';
+import { findScalars } from '../../manifest/walk';
+import type { GivenValue, Marker } from './facts';
+import { fromBytes, type Pair, toBytes } from './pair';
+
+/** A shorter published password gives way to one of `NEW_LENGTH`. A longer one may be a key of a fixed size. */
+const SHORTEST_KEPT_LENGTH = 16;
+const NEW_LENGTH = 24;
+/** A switch, a path, a template, a variable, an address or prose. */
+const NO_PASSWORD = /^(?:true|false|yes|no|on|off|none|null|auto)$|^[/~.$<]|\{\{|:\/\/|\s/i;
+const NAMES_A_SECRET = ['name', 'secretName', 'existingSecret'];
+const SETTING = /^[ \t-]*["']?([\w.-]+)["']?: +([^\s#].*)$/gm;
+const EMPTY = /^(?:""|''|\{\}|\[\]|~|null)(?:\s|$)/;
+
+/** It has a `+`, which shows where the chart escapes the value for a URL. */
+export function referenceMarker(path: FieldPath, source: SecretPart): Marker {
+  const sample = (render: string): string => markerText([render, source], 24).replace(/(?<=^.{12})./, '+');
+  return { path, source, samples: { first: sample('first'), second: sample('second') } };
+}
+
+/** Whether a `values.yaml` is worth parsing for passwords. */
+export function mayHavePasswords(text: string): boolean {
+  return [...text.matchAll(SETTING)].some(
+    ([, name, value]) => !EMPTY.test(value) && isPassword(name, value.replace(/\s+#.*|["']/g, '').trim(), {}),
+  );
+}
+
+/**
+ * The published passwords that the user leaves in force. The first render keeps each, and the second gets a marker.
+ * Those of one text share a marker, as a client's and a server's must.
+ */
+export function defaultMarkers(defaults: Fields, given: Fields): Marker[] {
+  return textsIn(defaults).flatMap(({ path, text }): Marker[] => {
+    const isWanted = isPassword(nameAt(defaults, path), text, fieldsAt(defaults, ...path.slice(0, -1)));
+    if (!isWanted || isOverridden(given, path, text)) return [];
+    const length = text.length < SHORTEST_KEPT_LENGTH ? NEW_LENGTH : text.length;
+    const alphabet = /^[\da-f]{32,}$/.test(text) ? ALPHABETS.hex : ALPHABETS.alphanumeric;
+    const samples = { first: text, second: markerText(text, length) };
+    return [{ path, samples, source: { type: 'text', length, alphabet } }];
+  });
+}
+
+/** The values for one of the two renders. */
+export function withMarkers(given: Fields, defaults: Fields, markers: readonly Marker[], render: keyof Pair): Fields {
+  return markers.reduce((values, { path, samples }) => withValue(values, defaults, path, samples[render]), given);
+}
+
+/** Helm replaces a list as a whole, so a value inside a default list brings the rest of that list with it. */
+export function withValue(values: Fields, defaults: Fields, path: FieldPath, bytes: string): Fields {
+  let result = values;
+  for (const [depth, step] of path.entries()) {
+    const above = path.slice(0, depth);
+    if (typeof step !== 'number') {
+      if (!isFields(field(result, ...above))) result = withField(result, above, {});
+      continue;
+    }
+    const list = field(result, ...above) ?? field(defaults, ...above);
+    const items: unknown[] = Array.isArray(list) ? list : [];
+    const padded = Array.from({ length: Math.max(items.length, step + 1) }, (_, index) => items[index] ?? null);
+    result = withField(result, above, padded);
+  }
+  return withField(result, path, fromBytes(bytes));
+}
+
+/** The texts and numbers in values. */
+export function textsIn(values: Fields): GivenValue[] {
+  const isText = (value: unknown): boolean => typeof value === 'number' || (typeof value === 'string' && value !== '');
+  return findScalars(values, (value, isKey) => !isKey && isText(value)).map((path) => ({
+    path,
+    text: toBytes(String(field(values, ...path))),
+  }));
+}
+
+/** The last key of a path, or the name of the variable whose value it is. */
+export function nameAt(root: unknown, path: FieldPath): string {
+  const key = String(path.findLast((step) => typeof step === 'string'));
+  const variable = key === 'value' ? field(root, ...path.slice(0, -1), 'name') : undefined;
+  return typeof variable === 'string' ? variable : key;
+}
+
+/** Whether a name says that what stands under it is a password, token or key. */
+export function namesSecretValue(name: string): boolean {
+  const word = secretWordOf(name);
+  return word === 'password' || word === 'credential';
+}
+
+function isPassword(name: string, text: string, siblings: Fields): boolean {
+  if (NO_PASSWORD.test(text) || /^\d{1,3}$/.test(text)) return false;
+  if (namesSecretValue(name)) return true;
+  // As often, these select a Secret or one of its keys.
+  const mayBeKey = /^(?:secret|secretKey|salt)$|(?:Salt|Cookie)$/.test(name);
+  return mayBeKey && !NAMES_A_SECRET.some((sibling) => Object.hasOwn(siblings, sibling));
+}
+
+function isOverridden(given: Fields, path: FieldPath, text: string): boolean {
+  if (toBytes(String(field(given, ...path))) === text) return false;
+  return path.some((_, depth) => {
+    const value = field(given, ...path.slice(0, depth + 1));
+    return value !== undefined && !isFields(value);
+  });
+}
+
+/** Hex that starts with letters, so that it is text to YAML and passes for a name. */
+function markerText(seed: unknown, length: number): string {
+  const hex = createHash('shake256', { outputLength: length }).update(JSON.stringify(seed)).digest('hex');
+  return `fa${hex}`.slice(0, length);
+}

@@ -1,0 +1,88 @@
+// A Secret's literal text goes into git. The chart's own may; the user's only if it is known to be no secret.
+import { findSecrets, secretWordOf } from '../../base/secrets';
+import { type FieldPath, formatPath, isKind } from '../../manifest/object';
+import type { Source } from '../unhook/model';
+import type { ChartSecret } from './chart-secrets';
+import type { GivenValue, Probe } from './facts';
+import { namesSecretValue } from './markers';
+import { fromBytes } from './pair';
+import { spellingsOf } from './pieces';
+import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
+
+/** Shorter numbers are counts and switches. */
+const SHORT_NUMBER = /^-?[\d.]{1,3}$/;
+const WORD = /[A-Za-z\d\x80-\xff]+/g;
+
+/** Whether `notSecret` has the path or one of its parents. */
+export function isListed(path: FieldPath, notSecret: readonly string[] = []): boolean {
+  return path.some((_, depth) => notSecret.includes(formatPath(path.slice(0, depth + 1))));
+}
+
+export function looksSecret({ path, text }: GivenValue): boolean {
+  const name = String(path.findLast((step) => typeof step === 'string'));
+  return namesSecretValue(name) || findSecrets(fromBytes(text), name).length > 0;
+}
+
+/** Whether a value may be secret as far as its name tells. A Secret's own name is found among the objects. */
+export function mayBeSecret(value: GivenValue): boolean {
+  return looksSecret(value) || value.path.some((step) => secretWordOf(String(step)) !== undefined);
+}
+
+/** Whether some of a value stands in these texts, in any encoding. */
+export function showsIn(texts: readonly string[], value: GivenValue): boolean {
+  if (SHORT_NUMBER.test(value.text) && !looksSecret(value)) return false;
+  return traitsOf(value.text).some((trait) => texts.some((text) => holds(text, trait)));
+}
+
+/** Whether the whole of a value stands outside the Secrets, and so is in git in any case. */
+export function showsOutside(outside: string, value: GivenValue): boolean {
+  // The password `postgres` is no less secret for being a label too.
+  if (looksSecret(value)) return false;
+  return partsOf(value.text).every((part) => hasWhole(outside, part));
+}
+
+/** The probed values that a Secret may be derived from: by a digest, a change of case, or a part. */
+export function derivedFrom({ values, render }: Probe, secrets: readonly ChartSecret[]): GivenValue[] {
+  if (!render) return values.filter(looksSecret);
+  if (!secrets.some((secret) => losesWords(secret, render))) return [];
+  const suspects = values.filter(mayBeSecret);
+  return suspects.length > 0 ? suspects : [...values];
+}
+
+/** Whether the probe lacks a word that the two renders agree on. */
+function losesWords({ item, keys }: ChartSecret, render: readonly Source[]): boolean {
+  const { name } = item.object.metadata;
+  const probed = render.filter(({ object }) => isKind(object, 'Secret') && object.metadata.name === name);
+  const wordsOf = (text: string): Set<string> => new Set(withDecoded(text).flatMap((part) => part.match(WORD) ?? []));
+  return [...keys].some(([key, texts]) => {
+    const inProbe = wordsOf(probed.map(({ object }) => secretData(object).get(key) ?? '').join('\n'));
+    const inSecond = wordsOf(texts.second);
+    // Two random keys share short words by chance.
+    const shortest = texts.first === texts.second ? 1 : DISTINCT_LENGTH;
+    const isLost = (word: string): boolean => word.length >= shortest && inSecond.has(word) && !inProbe.has(word);
+    return !texts.first.includes('-----BEGIN') && [...wordsOf(texts.first)].some(isLost);
+  });
+}
+
+/** A chart may indent a value's lines, run it as a template, or parse it and write it anew. */
+function traitsOf(text: string): string[] {
+  const parts = partsOf(text);
+  const isStructured = parts.length > 1 || /^\s*[{[]/.test(text);
+  if (!isStructured) return [...spellingsOf(text), ...parts];
+  const settings = text
+    .split(/[\n,]/)
+    .map((line) => line.replace(/^[^:=]*[:=]/, '').replace(/^[\s"']+|[\s"'}\]]+$/g, ''));
+  const telling = [...parts, ...settings].filter((part) => /\w{4}/.test(part));
+  return [...spellingsOf(text), ...telling];
+}
+
+function partsOf(text: string): string[] {
+  return text
+    .split(/\{\{[^{}]*\}\}|\n/)
+    .map((part) => part.trim())
+    .filter(Boolean);
+}
+
+function holds(text: string, trait: string): boolean {
+  return trait.length >= DISTINCT_LENGTH ? text.includes(trait) : hasWhole(text, trait);
+}

@@ -1,0 +1,202 @@
+import { configMap, deployment, secret } from '../support/manifests';
+import { mounts } from '../support/objects';
+import { base64, type Chart, refusal, sha256, template, withPodAnnotations } from './secrets/support';
+
+const from = (secretName: string, key: string) => ({ secret: { secretName }, key });
+const keyRef = (name: string, key: string) => ({ secretKeyRef: { name, key } });
+
+describe('a published password', () => {
+  const defaults = { db: { password: 'shop', user: 'shop' }, client: { dbPassword: 'shop' } };
+  const objectsFor = ({ db, client }: any) => [
+    secret('db', { password: db.password, user: db.user }),
+    secret('web', { url: `pg://${db.user}:${client.dbPassword}@db/shop`, auth: base64(`${db.user}:${db.password}`) }),
+  ];
+  const chartWith = (more: (values: any) => object[] = () => []): Chart => ({
+    defaults,
+    render: (values) => [...objectsFor(values), ...more(values)],
+  });
+  const password = { value: 'db/password' };
+
+  test('is made in the cluster, with every copy and no namesake, in two renders', () => {
+    const web = ({ db }: any) => [deployment('web', { container: { env: [{ name: 'PW', value: db.password }] } })];
+    const { recipe, pod, renders, warnings } = template(chartWith(web));
+    expect(recipe('db').keys).toEqual({ password: [password], user: ['shop'] });
+    expect(recipe('web').keys).toEqual({
+      url: ['pg://shop:', password, '@db/shop'],
+      auth: [{ encode: 'base64', of: ['shop:', password] }],
+    });
+    expect(pod('web').spec.containers[0].env).toEqual([{ name: 'PW', valueFrom: keyRef('db', 'password') }]);
+    expect([renders, warnings]).toEqual([2, '']);
+  });
+
+  test.each<[string, (values: any) => object[]]>([
+    ['a ConfigMap has a copy', ({ db }) => [configMap('init', { sql: `create user shop with '${db.password}'` })]],
+    ['the chart spells it out again', () => [configMap('init', { url: 'pg://shop:shop@db' })]],
+    ['a Secret has it in another case', ({ db }) => [secret('loud', { word: db.password.toUpperCase() })]],
+    ['a Secret has a salted digest', ({ db }) => [secret('salted', { hash: sha256(`salt${db.password}`) })]],
+    ['the chart refuses any other', ({ db }) => (db.password === 'shop' ? [] : JSON.parse('fail'))],
+  ])('stays, with a warning, where %s', (_name, more) => {
+    const { recipe, warnings } = template(chartWith(more));
+    expect(recipe('db').keys.password).toEqual(['shop']);
+    expect(warnings).toContain("keeps the chart's published password from db.password");
+    const notSecret = /--not-secret (\S+)/.exec(warnings)![1].split(',');
+    const silenced = template(chartWith(more), {}, { notSecret });
+    expect([silenced.warnings, silenced.recipe('db').keys.password]).toEqual(['', ['shop']]);
+  });
+
+  test('is left as it is in a kept Secret, and where no Secret has it', () => {
+    expect(template(chartWith(), {}, { secrets: { '*': 'keep' } }).get('Secret', 'db').stringData.password).toBe(
+      'shop',
+    );
+    const render = ({ db }: any) => [deployment('web', { container: { args: [db.password] } })];
+    expect(template({ defaults, render }).pod('web').spec.containers[0].args).toEqual(['shop']);
+  });
+
+  test('is found in a list, and in a subchart under its alias', () => {
+    const users = [{ name: 'app', password: 'a-published-key-1' }];
+    const files = {
+      'Chart.yaml': 'name: shop\ndependencies: [{ name: store, alias: cache }]',
+      'charts/store/Chart.yaml': 'name: store',
+      'charts/store/values.yaml': 'users:\n- name: app\n  password: a-published-key-1 # change it\n',
+    };
+    const render = ({ cache }: any) => [secret('cache', { [cache.users[0].name]: cache.users[0].password })];
+    expect(template({ files, merged: { cache: { users } }, render }).recipe('cache')).toMatchObject({
+      values: { 'cache/app': { length: 17 } },
+      keys: { app: [{ value: 'cache/app' }] },
+    });
+  });
+});
+
+describe("the user's values", () => {
+  const chart: Chart = {
+    defaults: { smtp: { host: 'mail', password: '' }, region: 'north', licence: '', extra: '', mode: 'one' },
+    templates: 'eq .Values.mode "many"',
+    render: ({ smtp, region, licence, extra, mode }) => [
+      secret('app', {
+        config: `host: ${smtp.host}\nlogin: ${base64(`mailer:${smtp.password}`)}\nregion: ${region}\nall: ${mode === 'many'}`,
+        licence: licence && sha256(`v1:${licence}`),
+        extra: extra.replaceAll('"', ''),
+      }),
+      configMap('app', { region }),
+    ],
+  };
+
+  test('are in git if they also show outside a Secret, are the default, or only switch', () => {
+    const { recipe, renders } = template(chart, { region: 'south', mode: 'many', smtp: { host: 'mail' } });
+    expect(recipe('app').keys.config).toEqual([expect.stringContaining('region: south\nall: true')]);
+    expect(renders).toBe(2);
+  });
+
+  test('are refused otherwise, in one error whose fix passes and commits no password', () => {
+    const values = {
+      smtp: { host: 'relay.example.com', password: 'south' },
+      region: 'south',
+      extra: 'a: "Quiet-Words"\nb: 2',
+    };
+    const message = refusal(() => template(chart, values));
+    expect(message).toContain('is committed: smtp.host, smtp.password, extra');
+    expect(message).not.toMatch(/problems|south|relay|Quiet/);
+    const notSecret = /--not-secret (\S+)/.exec(message)![1].split(',');
+    expect(notSecret).toEqual(['smtp.host', 'extra']);
+    expect(message).toContain('--set-secret smtp.password=SECRET/KEY');
+    const { recipe } = template(chart, values, {
+      notSecret,
+      valuesFromSecrets: { 'smtp.password': from('mail', 'pw') },
+    });
+    expect(recipe('app').keys.config).toEqual([
+      'host: relay.example.com\nlogin: ',
+      { encode: 'base64', of: ['mailer:', { secret: 'mail', key: 'pw', namespace: 'shop' }] },
+      '\nregion: south\nall: false',
+    ]);
+  });
+
+  test('pass under a listed parent', () => {
+    expect(template(chart, { smtp: { host: 'relay' } }, { notSecret: ['smtp'] }).text).toContain('relay');
+  });
+
+  test('are refused where only a digest of one is in a Secret', () => {
+    expect(refusal(() => template(chart, { licence: 'AB-1234' }))).toContain('is committed: licence');
+  });
+});
+
+describe('a reference', () => {
+  const valuesFromSecrets = { 'users[0].token': from('mine', 'token') };
+  const token = { secret: 'mine', key: 'token', namespace: 'shop' };
+  const chartOf = (objects: (token: string) => object[]): Chart => ({
+    defaults: { users: [{ name: 'app', token: '' }] },
+    render: ({ users }) => [configMap(users[0].name), ...objects(users[0].token)],
+  });
+
+  test('is escaped as the chart escapes it, and read directly by containers', () => {
+    const chart = chartOf((text) => [
+      secret('app', { url: `https://a:${encodeURIComponent(text)}@b`, json: JSON.stringify({ text }) }),
+      deployment('web', { container: { args: [`--token=${text}`], env: [{ name: 'TOKEN', value: text }] } }),
+    ]);
+    const { recipe, pod, get } = template(chart, {}, { valuesFromSecrets });
+    expect(get('ConfigMap', 'app')).toBeDefined();
+    expect(recipe('app').keys).toEqual({
+      url: ['https://a:', { encode: 'urlQuery', of: [token] }, '@b'],
+      json: ['{"text":"', { encode: 'json', of: [token] }, '"}'],
+    });
+    expect(pod('web').spec.containers[0]).toMatchObject({
+      args: ['--token=$(HOOKLESS_TOKEN)'],
+      env: [
+        { name: 'HOOKLESS_TOKEN', valueFrom: keyRef('mine', 'token') },
+        { name: 'TOKEN', valueFrom: keyRef('mine', 'token') },
+      ],
+    });
+  });
+
+  test.each<[string, (text: string) => object[], string]>([
+    ['in a ConfigMap', (text) => [configMap('file', { a: text })], 'holds the value users[0].token at data.a'],
+    ['nowhere', () => [], 'the value users[0].token reaches no container'],
+    ['under a salted digest', (text) => [secret('app', { text, hash: sha256(`salt${text}`) })], 'puts a digest'],
+  ])('is refused %s', (_name, objects, cause) => {
+    const options = { valuesFromSecrets, ignoreRules: ['unstable-render'] };
+    expect(refusal(() => template(chartOf(objects), {}, options))).toContain(cause);
+  });
+});
+
+describe('outside its Secret, a made value', () => {
+  const chartOf = (objects: (password: string, values: any) => object[]): Chart => ({
+    defaults: { level: 'info' },
+    render: (values, { randAlphaNum }) => {
+      const password = randAlphaNum(10);
+      return [secret('db', { url: `pg://a:${password}@db?log=${values.level}` }), ...objects(password, values)];
+    },
+  });
+
+  test('that no key holds alone gets a Secret for the workload', () => {
+    const env = (password: string) => [{ name: 'DSN', value: `user=a pass=${password}` }];
+    const { pod, recipe } = template(chartOf((password) => [deployment('web', { container: { env: env(password) } })]));
+    expect(pod('web').spec.containers[0].env).toEqual([
+      { name: 'HOOKLESS_VALUE_1', valueFrom: keyRef('web-hookless-env', 'value-1') },
+      { name: 'DSN', value: 'user=a pass=$(HOOKLESS_VALUE_1)' },
+    ]);
+    expect(recipe('web-hookless-env').keys['value-1']).toEqual([recipe('db').keys.url[1]]);
+  });
+
+  test('is refused where Kubernetes allows no reference', () => {
+    const probe = (password: string) => ({ livenessProbe: { exec: { command: ['ping', password] } } });
+    expect(refusal(() => template(chartOf((password) => [deployment('web', { container: probe(password) })])))).toMatch(
+      /^chart: Deployment shop\/web holds a value that is made in the cluster at .*livenessProbe.exec.command\[1\]/,
+    );
+  });
+
+  test('has its checksum follow the template', () => {
+    const chart = chartOf((password) => [
+      withPodAnnotations(deployment('web', mounts.secret('db')), { 'checksum/secret': sha256(`data: ${password}`) }),
+    ]);
+    const checksum = (values: object, seed: number) =>
+      template(chart, values, { notSecret: ['level'] }, seed).pod('web').metadata.annotations['checksum/secret'];
+    expect(checksum({}, 1)).toBe(checksum({}, 2));
+    expect(checksum({}, 1)).not.toBe(checksum({ level: 'debug' }, 1));
+  });
+
+  test("comes from the user's Secret where that holds it alone, and is refused where not", () => {
+    const chart = chartOf((password) => [secret('login', { password })]);
+    const { recipe } = template(chart, {}, { secrets: { login: { secretName: 'mine' } } });
+    expect(recipe('db').keys.url[1]).toEqual({ secret: 'mine', key: 'password', namespace: 'shop' });
+    expect(refusal(() => template(chart, {}, { secrets: { db: 'existing' } }))).toContain('each that shares the value');
+  });
+});
