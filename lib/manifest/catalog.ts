@@ -3,19 +3,9 @@ import { annotation, HOOKLESS } from './annotations';
 import { generatedSecrets } from './generator';
 import { compareText, isClusterScoped, isCrd, isJob, typeDefinedBy } from './kinds';
 import { hasLikelyMakers, isOutputField, LikelyMakers } from './likely-makers';
-import {
-  field,
-  fieldsAt,
-  type Identity,
-  identityOf,
-  isKind,
-  keyOf,
-  type KubeObject,
-  listAt,
-  stringAt,
-  typeOf,
-} from './object';
+import { fieldsAt, type Identity, identityOf, isKind, keyOf, type KubeObject, typeOf } from './object';
 import { startsPods } from './pods';
+import { externalSecretKeys } from './projects/external-secret-keys';
 import { ANY_NAMESPACE, type Made, madeBy } from './projects/made';
 import { type Reference, referencesOf } from './references';
 import { findScalars } from './walk';
@@ -105,8 +95,8 @@ export class Catalog<S extends { readonly object: KubeObject }> {
 
   /** Everything that `reader` needs for one of its references to work, guesses included. */
   public providersFor(reference: Reference, reader: KubeObject): Provider<S>[] {
-    const known = this.resolve(reference);
-    const providers = known ? [known] : this.guessProviders(reference, reader);
+    const known = this.knownProviders(reference);
+    const providers = known.length > 0 ? known : this.guessProviders(reference, reader);
 
     const mergers = this.mergersOf(reference);
     if (!mergers.some(({ object }) => object === reader)) {
@@ -169,6 +159,23 @@ export class Catalog<S extends { readonly object: KubeObject }> {
   public names(kind: string, namespace: string): string[] {
     this.namesByScope ??= this.indexNames();
     return [...new Set([namespace, '*'])].flatMap((scope) => this.namesByScope?.get(`${kind}/${scope}`) ?? []);
+  }
+
+  /** An operator may take over a Secret that the app or another operator makes, and then each has a part in it. */
+  private knownProviders(target: Identity): Provider<S>[] {
+    const key = keyOf(target);
+    const providers = [...new Set(this.makersOf(key, 'ready'))].map((subject): Provider<S> => ({
+      subject,
+      needs: 'ready',
+    }));
+    const declared = this.objects.get(key);
+    if (declared) providers.push({ subject: declared, needs: 'exist' });
+    if (providers.length > 0) return providers;
+
+    const provider = this.resolve(target);
+    if (!provider) return [];
+    // The target may have been in the cluster all along.
+    return this.makersOf(key, 'if-missing').includes(provider.subject) ? [{ ...provider, guess: true }] : [provider];
   }
 
   private makersOf(key: string, ...ways: Made['how'][]): S[] {
@@ -245,15 +252,5 @@ export function providedKeys(object: KubeObject, target?: Identity): readonly st
   if (generated) return generated.keys;
   if (isKind(object, 'ConfigMap') || isKind(object, 'Secret'))
     return isFilledInCluster(object) ? undefined : dataKeys(object);
-  if (!isKind(object, 'ExternalSecret', 'external-secrets.io')) return undefined;
-  const hasUnlistedKeys =
-    listAt(object, 'spec', 'dataFrom').length > 0 ||
-    ['Merge', 'CreateOrMerge'].includes(stringAt(object, 'spec', 'target', 'creationPolicy') ?? '') ||
-    listAt(object, 'spec', 'target', 'template', 'templateFrom').length > 0;
-  if (hasUnlistedKeys) return undefined;
-  const fetched = listAt(object, 'spec', 'data').flatMap((item) => stringAt(item, 'secretKey') ?? []);
-  const templated = Object.keys(fieldsAt(object, 'spec', 'target', 'template', 'data'));
-  const keepsFetchedKeys =
-    templated.length === 0 || field(object, 'spec', 'target', 'template', 'mergePolicy') === 'Merge';
-  return keepsFetchedKeys ? [...fetched, ...templated] : templated;
+  return externalSecretKeys(object);
 }

@@ -69,7 +69,11 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   }
 
   const { droppedDependencies } = input;
-  const orders = assignWaves({ releases, resources, catalog, sharedRelease, dependencies, droppedDependencies }, lock, report);
+  const orders = assignWaves(
+    { releases, resources, catalog, sharedRelease, dependencies, droppedDependencies },
+    lock,
+    report,
+  );
   const resourcesByRelease = groupBy(resources, ({ release }) => release);
   const placed = releases.map((release) => {
     const members = resourcesByRelease.get(release.name) ?? [];

@@ -39,7 +39,10 @@ const SEVERITIES = ['error', 'warning', 'note'];
 const RULE_IDS = ALL_RULES.map(({ id }) => id);
 
 /** Every finding: errors first, and among them those that stop an install. */
-export function lint({ applications, problems, charts }: Reading, { namespace, ignore, kinds }: LintOptions = {}): Result[] {
+export function lint(
+  { applications, problems, charts }: Reading,
+  { namespace, ignore, kinds }: LintOptions = {},
+): Result[] {
   const contexts = applications.map((application) => contextOf(scoped(application, namespace, kinds)));
   const whole = contexts.length > 1 ? contextOf(contexts.flatMap(({ subjects }) => subjects)) : undefined;
 

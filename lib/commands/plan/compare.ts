@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '../../manifest/kinds';
 import { isEarlierRevision, isRevision, logicalKey } from '../../manifest/logical-name';
+import { keyOf, parseKey, withoutField } from '../../manifest/object';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import { created, removed, replaced, updated } from './changes';
 import type { Difference, Sides } from './difference';
@@ -11,8 +12,8 @@ type Entries = ReadonlyMap<string, Entry>;
 
 /** Everything that differs, by release and wave. Only files that differ are parsed for this. */
 export function compare(sides: Sides): Difference[] {
-  const oldEntries = differingEntries(sides.before, sides.after);
   const newEntries = differingEntries(sides.after, sides.before);
+  const oldEntries = withoutIgnoredNamespaces(differingEntries(sides.before, sides.after), newEntries);
   const inUse = versionsInUse(oldEntries);
   const replacedKeys = new Set<string>();
   const differences: Difference[] = [];
@@ -43,6 +44,18 @@ function differingEntries(snapshot: Snapshot, other: Snapshot): Entries {
   for (const [path, file] of snapshot.files) {
     if (isDeepStrictEqual(file, other.files.get(path))) continue;
     for (const entry of snapshot.entriesIn(path)) entries.set(entry.key, entry);
+  }
+  return entries;
+}
+
+/** A cluster-wide object that had a namespace in the output is the same one without: the cluster ignored it. */
+function withoutIgnoredNamespaces(oldEntries: Entries, newEntries: Entries): Entries {
+  const entries = new Map<string, Entry>();
+  for (const entry of oldEntries.values()) {
+    const key = keyOf({ ...parseKey(entry.key), namespace: '' });
+    const isCorrected = newEntries.has(key) && !oldEntries.has(key) && entry.position.release !== undefined;
+    if (isCorrected) entries.set(key, { ...entry, key, object: withoutField(entry.object, ['metadata', 'namespace']) });
+    else entries.set(entry.key, entry);
   }
   return entries;
 }

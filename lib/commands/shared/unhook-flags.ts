@@ -10,6 +10,7 @@ import {
   type Spelling,
   type UnhookOptions,
 } from '../../helm/unhook/model';
+import { kindsOption } from './kinds-flag';
 
 /** What `addUnhookFlags` declares, and `--ignore`. */
 export interface UnhookFlags {
@@ -26,6 +27,7 @@ export interface UnhookFlags {
   readonly rerun?: readonly string[];
   readonly keepTests?: boolean;
   readonly keepJobName?: readonly string[];
+  readonly kinds?: string;
   readonly ignore?: readonly string[];
 }
 
@@ -118,6 +120,7 @@ export function addUnhookFlags(command: Command): Command {
     .option('--first-install <token>', 'a new token makes this a first install, whatever the lock says', parseToken)
     .option('--rerun <name=token>', 'a new token runs this Job again', collectReruns)
     .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
+    .addOption(kindsOption())
     .option('--keep-job-name <name>', "give a Job's name no hash", collect);
 }
 

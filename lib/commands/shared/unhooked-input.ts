@@ -3,6 +3,8 @@ import type { ChartPin } from '../../lock/chart';
 import type { Existing } from '../../manifest/catalog';
 import { impliedNamespace } from '../../synth/implied-namespace';
 import type { Resource, SynthInput } from '../../synth/model';
+import type { Io } from './io';
+import { kindsOf } from './kinds-flag';
 import type { UnhookFlags } from './unhook-flags';
 
 export interface UnhookedRelease {
@@ -15,7 +17,12 @@ export interface UnhookedRelease {
 }
 
 /** A chart's objects, off their hooks, as one release for synth. */
-export function unhookedInput(items: readonly Item[], release: UnhookedRelease, flags: UnhookFlags): SynthInput {
+export function unhookedInput(
+  items: readonly Item[],
+  release: UnhookedRelease,
+  flags: UnhookFlags,
+  io: Io,
+): SynthInput {
   const { name, namespace, createNamespace, chart, existing } = release;
   const resources = items.map(({ object, place, revisioned }): Resource => ({
     object,
@@ -30,6 +37,7 @@ export function unhookedInput(items: readonly Item[], release: UnhookedRelease, 
     releases: [{ name, namespace, chart, place: chart ? name : '--name' }],
     resources,
     existing,
+    kinds: kindsOf(flags, io),
     unknownReferences: 'expect',
     ignoreRules: flags.ignore,
   };

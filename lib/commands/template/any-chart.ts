@@ -43,7 +43,7 @@ export function templateAnyChart(name: string, source: HelmOptions, flags: Templ
     chart: unhooked.pin,
     existing: unhooked.existing,
   };
-  const input = unhookedInput(unhooked.items, release, flags);
+  const input = unhookedInput(unhooked.items, release, flags, io);
   const review = (more: readonly Problem[]): void =>
     reportWarnings([...releases.warnings, ...unhooked.warnings, ...more], flags, io);
   io.stdout(synthesizeTo(flags, input, { name, cwd }, review));

@@ -48,7 +48,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   }
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
-  const input = unhookedInput(items, { name, namespace, createNamespace, existing }, flags);
+  const input = unhookedInput(items, { name, namespace, createNamespace, existing }, flags, io);
   const review = (more: readonly Problem[]): void => {
     const all = [...namespaceWarnings, ...warnings, ...more];
     if (flags.strict) throwIfAny(all);

@@ -1,6 +1,5 @@
 import { append } from '../../base/collections';
-import { isClusterScoped } from '../../manifest/kinds';
-import { groupOf, keyOf, type KubeObject, objectKey, parseKey, withoutField } from '../../manifest/object';
+import { keyOf, type KubeObject, objectKey, parseKey } from '../../manifest/object';
 import { madeBy } from '../../manifest/projects/made';
 import { kindsThatMake } from '../../manifest/projects/table';
 import { readManifests } from '../../manifest/read/manifests';
@@ -59,7 +58,7 @@ export class Snapshot {
     if (known) return known;
     const { text, position, metadata } = this.files.get(file)!;
     const entries = this.parse(file, text).map((written) => {
-      const object = asStored(metadata ? ({ ...written, metadata } as KubeObject) : written);
+      const object = metadata ? ({ ...written, metadata } as KubeObject) : written;
       return { object, key: objectKey(object), file, position };
     });
     this.entries.set(file, entries);
@@ -117,12 +116,6 @@ export class Snapshot {
     this.parsed.set(text, objects);
     return objects;
   }
-}
-
-/** An earlier output may give a cluster-wide object a namespace, which the cluster ignored. It is the same object. */
-function asStored(object: KubeObject): KubeObject {
-  const hasNone = isClusterScoped(groupOf(object.apiVersion), object.kind);
-  return hasNone ? withoutField(object, ['metadata', 'namespace']) : object;
 }
 
 /** The kinds of a file's objects, found without parsing it; '' stands for any. */
