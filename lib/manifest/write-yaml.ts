@@ -67,7 +67,8 @@ function mapping(
 
 /** What follows a key's colon or an item's dash, up to and including the last newline. */
 function node(value: unknown, indent: string, afterDash: boolean, fits: FitsBlock): string {
-  if (typeof value === 'string') return ` ${value.includes('\n') && fits(value) ? blocksOf(value)(indent) : inlineOnce(value)}\n`;
+  if (typeof value === 'string')
+    return ` ${value.includes('\n') && fits(value) ? blocksOf(value)(indent) : inlineOnce(value)}\n`;
   if (typeof value !== 'object' || value === null) return ` ${String(value ?? null)}\n`;
   const opening = afterDash ? ' ' : `\n${indent}`;
   if (!Array.isArray(value)) {

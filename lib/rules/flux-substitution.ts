@@ -4,23 +4,20 @@ import { dataKeys } from '../manifest/catalog';
 import { isCrd } from '../manifest/kinds';
 import { describe, field, fieldsAt, formatPath, isKind, type KubeObject, listAt, stringAt } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
-import type { CheckContext, Rule } from './rule';
+import type { CheckContext, FluxVariables, Rule } from './rule';
 
-const EXPRESSION = /\$\$|\$\{(\w*)/g;
+/** The second group is the start of a default, as in `${SIZE:=5Gi}`. */
+const EXPRESSION = /\$\$|\$\{(\w*)(:?[=-])?/g;
 
-interface Variables {
-  readonly names: ReadonlySet<string>;
-  /** Some come from an object that is not in the input. */
-  readonly open: boolean;
+export function isFluxKustomization(object: KubeObject): boolean {
+  return isKind(object, 'Kustomization', 'kustomize.toolkit.fluxcd.io');
 }
 
 /** What the input's own Kustomizations substitute. Undefined when it has some and none of them substitutes. */
-function variablesOf({ subjects, catalog }: CheckContext): Variables | undefined {
-  const kustomizations = subjects
-    .map(({ object }) => object)
-    .filter((object) => isKind(object, 'Kustomization', 'kustomize.toolkit.fluxcd.io'));
-  const substitutes = kustomizations.some((object) => field(object, 'spec', 'postBuild'));
-  if (kustomizations.length > 0 && !substitutes) return undefined;
+function variablesOf({ subjects, catalog }: CheckContext): FluxVariables | undefined {
+  const kustomizations = subjects.map(({ object }) => object).filter(isFluxKustomization);
+  const hasPostBuild = kustomizations.some((object) => field(object, 'spec', 'postBuild'));
+  if (kustomizations.length > 0 && !hasPostBuild) return undefined;
 
   const names = new Set<string>();
   const sources = new Set<KubeObject | undefined>();
@@ -42,30 +39,42 @@ function variablesOf({ subjects, catalog }: CheckContext): Variables | undefined
 }
 
 /** The first expression in a value that Flux would change, though nobody meant it to. */
-function unintendedExpression(value: unknown, variables: Variables): string | undefined {
+function unintendedExpression(value: unknown, variables: FluxVariables): string | undefined {
   if (typeof value !== 'string' || !value.includes('$')) return undefined;
-  // Where the input substitutes on purpose, "$$" is the escape that it was meant to be.
-  const isEscapeMeant = variables.open || variables.names.size > 0;
-  for (const [, name] of value.matchAll(EXPRESSION)) {
-    if (name === undefined && !isEscapeMeant) return '$$';
-    if (name !== undefined && !variables.names.has(name)) return `\${${shorten(name, 60)}}`;
+  // Where the input substitutes on purpose, "$$" is the escape that it was meant to be, and a default is Flux's.
+  const isMeant = substitutes(variables);
+  for (const [, name, withDefault] of value.matchAll(EXPRESSION)) {
+    if (name === undefined && !isMeant) return '$$';
+    if (name === undefined || variables.names.has(name) || (withDefault && isMeant)) continue;
+    return `\${${shorten(name, 60)}}`;
   }
   return undefined;
+}
+
+function substitutes({ open, names }: FluxVariables): boolean {
+  return open || names.size > 0;
 }
 
 function optsOut(object: KubeObject): boolean {
   return [annotation(object, FLUX.substitute), stringAt(object.metadata.labels, FLUX.substitute)].includes('disabled');
 }
 
-const known = new WeakMap<CheckContext, Variables | undefined>();
+const known = new WeakMap<CheckContext, FluxVariables | undefined>();
+
+function variablesFor(context: CheckContext): FluxVariables | undefined {
+  if (context.variables) return substitutes(context.variables) ? context.variables : undefined;
+  const whole = context.whole ?? context;
+  if (!known.has(whole)) known.set(whole, variablesOf(whole));
+  const variables = known.get(whole);
+  // Among several applications, the Kustomization that applies this one may be none of those in the input.
+  return variables && context.whole && substitutes(variables) ? { ...variables, open: true } : variables;
+}
 
 export const fluxSubstitution: Rule = {
   id: 'flux-substitution',
   summary: 'Text with `${...}` or `$$`, which Flux rewrites as soon as its Kustomization substitutes any variable.',
   *check(context) {
-    const whole = context.whole ?? context;
-    if (!known.has(whole)) known.set(whole, variablesOf(whole));
-    const variables = known.get(whole);
+    const variables = variablesFor(context);
     if (!variables) return;
     for (const subject of context.subjects) {
       const { object } = subject;

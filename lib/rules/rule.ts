@@ -15,6 +15,14 @@ export interface CheckContext<S extends Subject = Subject> {
   readonly closed: boolean;
   /** The whole input, where the subjects are one of several applications in it. */
   readonly whole?: CheckContext<S>;
+  /** What Flux substitutes in the subjects, if the Kustomization that applies them is known. */
+  readonly variables?: FluxVariables;
+}
+
+export interface FluxVariables {
+  readonly names: ReadonlySet<string>;
+  /** Some come from an object that is not in the input. */
+  readonly open: boolean;
 }
 
 export interface Finding<S extends Subject = Subject> {

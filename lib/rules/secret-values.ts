@@ -1,6 +1,12 @@
+import { findSecrets } from '../base/secrets';
 import { HOOKLESS } from '../manifest/annotations';
 import { describe, fieldsAt, isKind } from '../manifest/object';
 import type { Rule } from './rule';
+
+/** In other people's repositories, a tool fills these in: Flux, `op inject`, vals, or a plugin or webhook for Vault. */
+const WHOLE_STAND_IN = /^(?:\$\{\w+\}|op:\/\/[^\n]+|ref\+\w+:\/\/\S+|<path:[^>]+>|(?:vault|bao):\S+#\S+)\s*$/;
+/** Text around a variable may be a config file, or hold a secret of its own. */
+const HAS_VARIABLE = /\$\{\w+[:=}-]|\bop:\/\/|<path:/;
 
 export const secretValues: Rule = {
   id: 'secret-values',
@@ -10,17 +16,21 @@ export const secretValues: Rule = {
       const { object } = subject;
       if (!isKind(object, 'Secret')) continue;
       const encrypted = (value: unknown): boolean => object.sops !== undefined && String(value).startsWith('ENC[');
-      // In a Flux repository, a variable stands for a value that is kept elsewhere.
-      const variable = (value: unknown): boolean => !closed && /^\$\{\w+\}$/.test(String(value));
-      const paths = ['data', 'stringData'].flatMap((section) =>
-        Object.entries(fieldsAt(object, section))
-          .filter(([, value]) => value !== '' && value !== null && !encrypted(value) && !variable(value))
-          .map(([key]) => [section, key]),
-      );
+      const paths: [string, string][] = [];
+      let hasPlainValue = false;
+      for (const section of ['data', 'stringData']) {
+        for (const [key, value] of Object.entries(fieldsAt(object, section))) {
+          if (value === '' || value === null || encrypted(value)) continue;
+          if (!closed && WHOLE_STAND_IN.test(String(value))) continue;
+          paths.push([section, key]);
+          hasPlainValue ||= closed || !HAS_VARIABLE.test(String(value)) || findSecrets(String(value)).length > 0;
+        }
+      }
       if (paths.length === 0) continue;
       yield {
         subject,
         path: paths[0],
+        severity: hasPlainValue ? 'error' : 'warning',
         message: `${describe(object)} has values for ${paths.map(([, key]) => key).join(', ')}, and the output is committed`,
         fix: closed
           ? 'use SecretRef.existing(name) or an ExternalSecret; if the values are no secret, configure(it, { allowSecretValues: true })'

@@ -25,7 +25,8 @@ export const unsafeText: Rule = {
     for (const subject of subjects) {
       yield* unsafeAnnotations(subject);
       // One walk clears nearly every object.
-      if (findScalars(subject.object, (value, isKey) => isUnsafe(value) || isLostKey(value, isKey)).length === 0) continue;
+      if (findScalars(subject.object, (value, isKey) => isUnsafe(value) || isLostKey(value, isKey)).length === 0)
+        continue;
       yield* unsafeKeys(subject);
       for (const path of findScalars(subject.object, isUnsafe)) {
         const value = field(subject.object, ...path);

@@ -208,9 +208,7 @@ function withFields<T>(fields: Fields, fix?: string): Shape<T> {
   const fit = (value: unknown): number =>
     isFields(value) ? 1 + Object.keys(fields).filter((key) => value[key] !== undefined).length : 0;
   return defineShape('a map', fit, () =>
-    delegate((value) =>
-      isFields(value) ? issuesOfFields(fields, value) : custom('a map', isFields, fix),
-    ),
+    delegate((value) => (isFields(value) ? issuesOfFields(fields, value) : custom('a map', isFields, fix))),
   );
 }
 

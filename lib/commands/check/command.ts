@@ -42,9 +42,12 @@ Examples:
 function check(paths: readonly string[], flags: CheckFlags, io: Io): void {
   const { readPaths } = require('../../workspace/manifest-paths') as typeof import('../../workspace/manifest-paths');
   const { lint } = require('./lint') as typeof import('./lint');
-  const reading = readPaths(paths, io);
+  const { fluxApplicationsIn } = require('./flux-repository') as typeof import('./flux-repository');
+  const reading = readPaths(paths, io, fluxApplicationsIn);
   const results = lint(reading, { ...flags, kinds: kindsOf(flags, io) });
-  const objects = reading.applications.reduce((sum, { length }) => sum + length, 0);
+  // An object that several applications take in counts once.
+  const all = reading.applications.flatMap(({ manifests }) => manifests);
+  const objects = new Set(all.map(({ lineOf }) => lineOf)).size;
   io.stdout(FORMATS[flags.format](results, objects));
   const failing = flags.strict ? ['error', 'warning'] : ['error'];
   if (results.some(({ severity }) => failing.includes(severity))) io.exitCode = 1;

@@ -4,13 +4,15 @@ import { compareText } from '../../manifest/kinds';
 import { describe, formatPath } from '../../manifest/object';
 import { factsAnnotator } from '../../manifest/projects/added';
 import type { KindFacts } from '../../manifest/projects/model';
-import type { ReadManifest } from '../../manifest/read/manifests';
 import { usualNamespace } from '../../manifest/usual';
 import { ALL_RULES } from '../../rules';
 import type { CheckContext } from '../../rules/rule';
 import { type RuleFinding, runRules } from '../../rules/run';
 import { applyScope } from '../../synth/scope';
-import type { Application, Reading } from '../../workspace/manifest-folder';
+import type { Application } from '../../workspace/applications';
+import type { EditedManifest } from '../../workspace/kustomization';
+import type { Reading } from '../../workspace/manifest-folder';
+import { withDoubts } from './doubts';
 
 /** One finding of `hookless check`, as its JSON has it. */
 export interface Result {
@@ -48,10 +50,13 @@ export function lint(
 
   // Overlays share the files of their base, whose faults count once.
   const results = new Map<string, Result>();
-  for (const context of contexts) {
-    for (const finding of runRules(ALL_RULES, { ...context, whole }, ignore)) {
+  for (const [index, context] of contexts.entries()) {
+    const { variables, isUnapplied } = applications[index];
+    for (const finding of runRules(ALL_RULES, { ...context, whole, variables }, ignore)) {
       const key = faultKey(finding);
-      if (!results.has(key)) results.set(key, resultOf(finding));
+      const result = resultOf(withDoubts(finding, isUnapplied));
+      const known = results.get(key);
+      if (!known || SEVERITIES.indexOf(result.severity) < SEVERITIES.indexOf(known.severity)) results.set(key, result);
     }
   }
   const found = [...results.values()].sort(compareResults);
@@ -67,7 +72,7 @@ function faultKey({ subject, path = [], rule, message }: RuleFinding): string {
   return [place, object.kind, object.metadata.name, rule, formatPath(path), isNamedByField ? '' : message].join('\0');
 }
 
-function resultOf({ subject, path = [], rule, severity, message, fix }: RuleFinding<ReadManifest>): Result {
+function resultOf({ subject, path = [], rule, severity, message, fix }: RuleFinding<EditedManifest>): Result {
   return {
     rule,
     severity,
@@ -89,15 +94,15 @@ function compareResults(a: Result, b: Result): number {
   );
 }
 
-function contextOf(subjects: readonly ReadManifest[]): CheckContext<ReadManifest> {
+function contextOf(subjects: readonly EditedManifest[]): CheckContext<EditedManifest> {
   return { subjects, catalog: new Catalog(subjects), closed: false };
 }
 
-function scoped(application: Application, given: string | undefined, kinds?: readonly KindFacts[]): ReadManifest[] {
+function scoped({ manifests }: Application, given: string | undefined, kinds?: readonly KindFacts[]): EditedManifest[] {
   const annotate = factsAnnotator(kinds);
-  const namespace = given ?? usualNamespace(application.map(({ object }) => object));
+  const namespace = given ?? usualNamespace(manifests.map(({ object }) => object));
   return applyScope(
-    application.map((manifest) => ({ ...manifest, object: annotate(manifest.object), release: '' })),
+    manifests.map((manifest) => ({ ...manifest, object: annotate(manifest.object), release: '' })),
     [{ name: '', place: '', namespace }],
   );
 }

@@ -98,7 +98,7 @@ function readRender(paths: readonly string[], io: Io): Source[] {
     for (const place of charts) refusals.push({ place, message: "this is a chart's source", fix });
   }
   throwIfAny(refusals);
-  return applications.flat();
+  return applications.flatMap(({ manifests }) => manifests);
 }
 
 /** The namespace for objects that have none. A wrong guess would move workloads, so there must be one candidate. */

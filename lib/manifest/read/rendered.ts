@@ -20,6 +20,8 @@ export function isKustomizeConfig({ value }: YamlDocument): boolean {
 /** The objects in what Helm, kustomize or kubectl printed. */
 export function readRendered(source: string | Buffer, file: string, known?: KnownDocuments): ReadManifest[] {
   return manifestsOf(
-    readYaml(source, file, 'kubectl', known).filter((document) => !isPullReport(document) && !isKustomizeConfig(document)),
+    readYaml(source, file, 'kubectl', known).filter(
+      (document) => !isPullReport(document) && !isKustomizeConfig(document),
+    ),
   );
 }
