@@ -19,7 +19,8 @@ export function synthesizeTo(
 ): string {
   const path = flags.outputDir;
   if (path === undefined) {
-    const synthesis = synthesize(input, EMPTY_LOCK);
+    // Only Argo CD keeps the order of a stream.
+    const synthesis = synthesize({ ...input, argoCdWaits: true }, EMPTY_LOCK);
     review(synthesis.warnings);
     return toStream(synthesis);
   }
