@@ -61,7 +61,8 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
     io.stdout(writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd, flags }, review));
     return;
   }
-  const synthesis = synthesize(input, EMPTY_LOCK);
+  // Only Argo CD keeps a stream's order.
+  const synthesis = synthesize({ ...input, argoCdWaits: true }, EMPTY_LOCK);
   review(synthesis.warnings);
   // Whoever applies the stream chooses these objects' namespace, as they did for the chart's own output.
   const withoutNamespace = writesNamespace ? [] : items.filter(({ namespaceImplied }) => namespaceImplied);

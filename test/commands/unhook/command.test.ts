@@ -23,6 +23,13 @@ const write = (cwd: string, objects: object[], ...flags: string[]) =>
   hookless(['unhook', '-', '--output-dir', 'shop', ...flags], { cwd, stdin: stream(...objects) });
 
 describe('on stdout', () => {
+  test('a Job without a deadline is warned of, since Argo CD reads a stream and Flux a folder', async () => {
+    const printed = await hookless(['unhook', '-', '-n', 'shop'], { stdin: stream(...chart()) });
+    expect(printed.stderr).toContain('no deadline ends Job shop/migrate [job-deadline]');
+    expect(printed.stdout).not.toContain('activeDeadlineSeconds');
+    expect(await write(tempDir(), chart(), '-n', 'shop')).toMatchObject({ code: 0, stderr: '' });
+  });
+
   test('the workloads are the same, whatever the order of the input', async () => {
     const { get, stdout } = await unhook(chart());
     expect(get('Deployment', 'web').spec).toEqual(web.spec);

@@ -26,7 +26,9 @@ function lookUpIn(text: string) {
 
 /** Runs `hookless unhook` on objects, and fails unless `hookless check` passes whatever it prints. */
 export async function unhook(input: object[], ...flags: string[]) {
-  const result = await hookless(['unhook', '-', '-n', 'shop', ...flags], { stdin: stream(...input) });
+  // The Jobs of these tests have no deadline, which is a matter for that rule's own tests.
+  const args = ['unhook', '-', '-n', 'shop', '--ignore=job-deadline', ...flags];
+  const result = await hookless(args, { stdin: stream(...input) });
   if (result.code === 0 && !flags.includes('--ignore')) {
     expect(await hookless(['check', '-', '--strict'], { stdin: result.stdout })).toMatchObject({ code: 0 });
   }
