@@ -7,6 +7,7 @@ const LAYERS = [
   'constructs',
   'helm',
   'workspace',
+  'programs',
   'output',
   'synth',
   'lock',
@@ -52,6 +53,9 @@ export default {
         path: '^lib/',
         pathNot: [
           '^lib/charts/',
+          // What our own programs share, and the image that they run on.
+          '^lib/programs/kit/',
+          '^lib/manifest/node-image\\.ts$',
           '^lib/chart-kit/index\\.ts$',
           `^lib/constructs/(${PUBLIC_CONSTRUCTS.join('|')})\\.ts$`,
         ],

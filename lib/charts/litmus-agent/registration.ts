@@ -8,7 +8,7 @@ import { workflowConfigOf } from './programs';
 import type { LitmusAgentProps, LitmusChaosCenter, LitmusRegistrar } from './props';
 import { SETTING_FIELDS } from './registrar/checks';
 import type { AgentLayout, RegistrarSettings } from './registrar/contract';
-import { NODE_IMAGE } from './registrar/pod';
+import { NODE_IMAGE } from '../../manifest/node-image';
 import { Registrar } from './registrar/registrar';
 
 /** The names of the registrar's configs become label values. Helm allows longer release names than this. */

@@ -1,8 +1,8 @@
 import type { IPodSpec, IVolume } from 'kubernetes-models/v1';
+import { NODE_IMAGE } from '../../../manifest/node-image';
 import { LIVE_PATH, READY_PATH, type RegistrarConfig } from './contract';
 import type { RegistrarOptions } from './props';
 
-export const NODE_IMAGE = 'docker.io/library/node:24.14.1-alpine3.22';
 export const PROGRAM_KEY = 'registrar.mjs';
 export const CONFIG_KEY = 'config.json';
 export const CA_KEY = 'ca.crt';

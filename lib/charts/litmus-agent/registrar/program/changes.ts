@@ -1,5 +1,5 @@
 import type { AgentLayout, Labels } from '../contract';
-import { parseJson } from './http';
+import { parseJson } from '../../../../programs/kit/http';
 import { selectorOf } from './kube';
 import { type AgentObjects, type Component, type Filled, pendingRestarts, REGISTRATION, RESTART_PENDING } from './objects';
 import type { Settings } from './settings';

@@ -1,5 +1,5 @@
 import type { AgentLayout } from '../contract';
-import { conceal, Failure, quote } from './failure';
+import { conceal, Failure, quote } from '../../../../programs/kit/failure';
 import { type Credentials, readManifest } from './manifest';
 import { Refusal, type Session } from './session';
 

@@ -1,5 +1,5 @@
 import type { Infra } from './chaos-center';
-import { Failure } from './failure';
+import { Failure } from '../../../../programs/kit/failure';
 import { type Owner, registeredBy } from './owner';
 import type { Settings } from './settings';
 

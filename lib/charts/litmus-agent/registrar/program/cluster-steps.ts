@@ -1,7 +1,8 @@
 import type { AgentLayout } from '../contract';
 import type { Change } from './changes';
-import { Conflict, type Kube } from './kube';
-import type { Log } from './log';
+import { Conflict } from '../../../../programs/kit/api-server';
+import type { Kube } from './kube';
+import type { Log } from '../../../../programs/kit/log';
 import { type Filled, mapValues, pendingRestarts, RESTART_PENDING } from './objects';
 
 /** Each write names the version that was read before ChaosCenter was asked, so it can never replace a newer key. */

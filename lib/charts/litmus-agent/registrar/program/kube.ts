@@ -1,8 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { ApiServer, checked, Conflict } from '../../../../programs/kit/api-server';
 import type { Labels } from '../contract';
-import { Failure, quote } from './failure';
-import { type Reply, send, trusting } from './http';
 
 export interface Ref {
   readonly kind: 'Secret' | 'ConfigMap' | 'Lease';
@@ -20,9 +17,6 @@ export interface Pod {
   readonly status?: { readonly phase?: string };
 }
 
-/** Someone else wrote the object after we read it. */
-export class Conflict extends Failure {}
-
 export function selectorOf(labels: Labels): string {
   return Object.entries(labels).map(([key, value]) => `${key}=${value}`).sort().join(',');
 }
@@ -31,16 +25,9 @@ export function selectorOf(labels: Labels): string {
 const MANAGER = '?fieldManager=hookless-registrar';
 
 /** The API server, within one namespace. */
-export class Kube {
-  public constructor(
-    public readonly namespace: string,
-    public readonly server: URL,
-    private readonly accountDir: string,
-    private readonly timeoutSeconds: number,
-  ) {}
-
-  public clusterCa(): string {
-    return readFileSync(join(this.accountDir, 'ca.crt'), 'utf8');
+export class Kube extends ApiServer {
+  public constructor(public readonly namespace: string, server: URL, accountDir: string, timeoutSeconds: number) {
+    super(server, accountDir, timeoutSeconds);
   }
 
   public async get(ref: Ref): Promise<Stored | undefined> {
@@ -78,19 +65,4 @@ export class Kube {
   private pathOf({ kind, name }: Ref): string {
     return `${kind === 'Lease' ? '/apis/coordination.k8s.io/v1' : '/api/v1'}/namespaces/${this.namespace}/${kind.toLowerCase()}s/${name}`;
   }
-
-  private call(method: string, path: string, body?: object, type?: string): Promise<Reply> {
-    // The kubelet replaces the token every hour.
-    const token = readFileSync(join(this.accountDir, 'token'), 'utf8').trim();
-    const headers = { authorization: `Bearer ${token}`, ...(type ? { 'content-type': type } : {}) };
-    const trust = trusting([this.clusterCa()]);
-    return send({ method, url: new URL(path, this.server), headers, body, trust, timeoutSeconds: this.timeoutSeconds });
-  }
-}
-
-function checked<T>({ status, json }: Reply, action: string): T {
-  if (status >= 200 && status < 300 && json) return json as T;
-  const message = (json as { message?: unknown } | null | undefined)?.message;
-  const line = `the API server refused to ${action}: ${typeof message === 'string' ? quote(message) : `HTTP ${status}`}`;
-  throw status === 409 ? new Conflict(line) : new Failure(line);
 }

@@ -1,5 +1,6 @@
-import { Failure } from './failure';
-import { Conflict, type Kube, type Ref, type Stored } from './kube';
+import { Failure } from '../../../../programs/kit/failure';
+import { Conflict } from '../../../../programs/kit/api-server';
+import type { Kube, Ref, Stored } from './kube';
 
 /** Another run is making changes. It is no fault. */
 export class Busy extends Failure {}

@@ -1,20 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inClusterServer } from '../../../../programs/kit/api-server';
 import type { RegistrarConfig, RegistrarEnv } from '../contract';
 import { healthListener } from './health';
 import { Kube } from './kube';
 import { Lease } from './lease';
-import { Log } from './log';
+import { Log } from '../../../../programs/kit/log';
 import { loadSettings } from './mounts';
 import { Reconciler } from './reconciler';
 
 async function main(env: RegistrarEnv & NodeJS.ProcessEnv): Promise<void> {
   const config = JSON.parse(readFileSync(env.CONFIG_FILE, 'utf8')) as RegistrarConfig;
-  const host = env.KUBERNETES_SERVICE_HOST ?? '';
-  const server = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT}`);
-  const kube = new Kube(env.POD_NAMESPACE, server, env.SERVICE_ACCOUNT_DIR, config.timeoutSeconds);
+  const kube = new Kube(env.POD_NAMESPACE, inClusterServer(env), env.SERVICE_ACCOUNT_DIR, config.timeoutSeconds);
   const log = new Log((line) => process.stdout.write(line));
   const stop = new AbortController();
   // As process 1 of a container, Node ignores a signal that it has no handler for.

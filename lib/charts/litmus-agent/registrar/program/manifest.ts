@@ -1,4 +1,4 @@
-import { conceal, Failure } from './failure';
+import { conceal, Failure } from '../../../../programs/kit/failure';
 
 /** What only the server knows about a record. All of it comes from one read of its database. */
 export interface Credentials {

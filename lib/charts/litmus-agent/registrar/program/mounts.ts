@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { type RegistrarConfig, type RegistrarEnv, SECRET_KEYS } from '../contract';
-import { Failure } from './failure';
+import { Failure } from '../../../../programs/kit/failure';
 import { certificatesIn, resolveSettings, type Settings } from './settings';
 
 /** Windows PowerShell redirects output as UTF-16, and `kubectl create secret --from-file` keeps the bytes. */

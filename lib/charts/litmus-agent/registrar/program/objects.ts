@@ -1,5 +1,5 @@
 import { type AgentLayout, type Labels, SUBSCRIBER_CONFIG, SUBSCRIBER_SECRET } from '../contract';
-import { conceal } from './failure';
+import { conceal } from '../../../../programs/kit/failure';
 import type { Kube, Ref, Stored } from './kube';
 import { flatWorkflowConfig, scalar } from './workflow-config';
 

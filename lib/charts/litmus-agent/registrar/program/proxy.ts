@@ -1,14 +1,7 @@
 import { BlockList, isIP } from 'node:net';
+import { hostOf, portOf } from '../../../../programs/kit/http';
 import type { RegistrarSettings } from '../contract';
 import { proxyUrl } from './settings';
-
-export function hostOf(url: URL): string {
-  return url.hostname.replace(/^\[|\]$/g, '');
-}
-
-export function portOf(url: URL): number {
-  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-}
 
 function inRange(host: string, network: string, bits: number): boolean {
   if (!isIP(host) || isIP(network) !== isIP(host)) return false;

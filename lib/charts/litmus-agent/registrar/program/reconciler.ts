@@ -5,15 +5,17 @@ import {
 } from './chaos-center';
 import { chooseInfra } from './choose';
 import { restartPods, writeChanges } from './cluster-steps';
-import { Failure, NoAnswer, quote } from './failure';
+import { Failure, NoAnswer, quote } from '../../../../programs/kit/failure';
 import type { Health, Report } from './health';
-import { Conflict, type Kube } from './kube';
+import { Conflict } from '../../../../programs/kit/api-server';
+import type { Kube } from './kube';
 import { Busy, type Lease } from './lease';
-import type { Log } from './log';
+import { hostOf } from '../../../../programs/kit/http';
+import type { Log } from '../../../../programs/kit/log';
 import { acceptsVersion } from './manifest';
 import { type AgentObjects, type Filled, localIdOf, pendingRestarts, readObjects } from './objects';
 import { type Owner, ownerOf, tagsOf } from './owner';
-import { hostOf, proxyFor } from './proxy';
+import { proxyFor } from './proxy';
 import { Session } from './session';
 import type { Settings } from './settings';
 

@@ -1,6 +1,6 @@
 import { rootCertificates, type SecureContext } from 'node:tls';
-import { conceal, Failure, NoAnswer, quote } from './failure';
-import { type Reply, send, trusting } from './http';
+import { conceal, Failure, NoAnswer, quote } from '../../../../programs/kit/failure';
+import { type Reply, send, trusting } from '../../../../programs/kit/http';
 import { proxyFor } from './proxy';
 import type { Settings } from './settings';
 

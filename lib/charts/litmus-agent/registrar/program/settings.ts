@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { type RegistrarSettings, SECRET_KEYS, type SettingName } from '../contract';
-import { Failure } from './failure';
+import { Failure } from '../../../../programs/kit/failure';
 
 type AllSettings = RegistrarSettings & { readonly password?: string; readonly token?: string };
 

@@ -1,6 +1,6 @@
 import type { Labels } from '../contract';
-import { Failure } from './failure';
-import { parseJson } from './http';
+import { Failure } from '../../../../programs/kit/failure';
+import { parseJson } from '../../../../programs/kit/http';
 
 /**
  * The workflow-controller takes its settings as one key each, or all as YAML under `config`, as the Helm chart writes them.

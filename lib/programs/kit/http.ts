@@ -4,7 +4,6 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { connect as connectTls, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import { conceal, Failure, NoAnswer, quote } from './failure';
-import { hostOf, portOf } from './proxy';
 
 export interface Call {
   readonly method: string;
@@ -31,12 +30,20 @@ export interface Reply {
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, '');
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+}
+
 export function trusting(ca: string[]): SecureContext {
   // Go trusts an intermediate that it is given, so the subscriber would.
   return createSecureContext({ ca, allowPartialTrustChain: true });
 }
 
-/** One request on a connection of its own, with one time limit for all of it. `fetch` has no proxy or CA options on Node 20. */
+/** One request on a connection of its own, under one time limit. `fetch` has no proxy or CA options on Node 20. */
 export async function send(call: Call): Promise<Reply> {
   const stop = new AbortController();
   const abort = (): void => stop.abort();
@@ -66,7 +73,8 @@ function explain(code: string | undefined, message: string): string {
   if (code === 'ECONNREFUSED') return 'connection refused';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'the host name does not resolve';
   if (code === 'ECONNRESET') return 'the connection was closed';
-  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER' || code === 'ERR_SSL_PACKET_LENGTH_TOO_LONG') return 'it does not speak TLS; should the address start with http://?';
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER' || code === 'ERR_SSL_PACKET_LENGTH_TOO_LONG')
+    return 'it does not speak TLS; should the address start with http://?';
   return quote(message) || String(code);
 }
 
@@ -93,7 +101,9 @@ async function secured(socket: Socket, url: URL, call: Call, signal: AbortSignal
   } catch (error) {
     if (!tls.authorizationError) throw error;
     const cause = quote((error as Error).message.replace(/; if the root CA.*/, ''));
-    throw new Failure(`the certificate of ${url.origin} is not trusted (${cause})${call.trustHint ? `; ${call.trustHint}` : ''}`);
+    throw new Failure(
+      `the certificate of ${url.origin} is not trusted (${cause})${call.trustHint ? `; ${call.trustHint}` : ''}`,
+    );
   }
 }
 
@@ -105,26 +115,39 @@ function proxyHeaders({ username, password }: URL): Record<string, string> {
 }
 
 function proxyRefusal(proxy: URL, url: URL, status: number | undefined): Failure {
-  return new Failure(`the proxy ${proxy.origin} refused ${status === 407 ? 'its user name or password' : `to connect to ${url.host}`} (HTTP ${status})`);
+  return new Failure(
+    `the proxy ${proxy.origin} refused ${status === 407 ? 'its user name or password' : `to connect to ${url.host}`} (HTTP ${status})`,
+  );
 }
 
 async function connect(call: Call, signal: AbortSignal): Promise<Socket> {
   const { url, proxy } = call;
   const first = proxy ?? url;
-  const socket = await secured(await opened(connectTcp(portOf(first), hostOf(first)), 'connect', signal), first, call, signal);
+  const socket = await secured(
+    await opened(connectTcp(portOf(first), hostOf(first)), 'connect', signal),
+    first,
+    call,
+    signal,
+  );
   if (!proxy || url.protocol !== 'https:') return socket;
 
   const target = `${url.hostname}:${portOf(url)}`;
   const headers = { host: target, ...proxyHeaders(proxy) };
   const request = httpRequest({ createConnection: () => socket, method: 'CONNECT', path: target, headers }).end();
   request.on('error', () => undefined);
-  const [response] = await once(request, 'connect', { signal }) as [IncomingMessage];
+  const [response] = (await once(request, 'connect', { signal })) as [IncomingMessage];
   if (response.statusCode !== 200) throw proxyRefusal(proxy, url, response.statusCode);
   return secured(socket, url, call, signal);
 }
 
-async function exchange({ url, proxy, method, headers, body }: Call, socket: Socket, signal: AbortSignal): Promise<Reply> {
+async function exchange(
+  { url, proxy, method, headers, body }: Call,
+  socket: Socket,
+  signal: AbortSignal,
+): Promise<Reply> {
   const forwarder = url.protocol === 'https:' ? undefined : proxy;
+  const bodyHeaders = body === undefined ? {} : { 'content-type': 'application/json' };
+  const forwarderHeaders = forwarder ? proxyHeaders(forwarder) : {};
   const request = httpRequest({
     createConnection: () => socket,
     method,
@@ -132,14 +155,14 @@ async function exchange({ url, proxy, method, headers, body }: Call, socket: Soc
     headers: {
       host: url.host,
       accept: 'application/json',
-      'user-agent': 'hookless-registrar',
-      ...(body === undefined ? {} : { 'content-type': 'application/json' }),
-      ...(forwarder && proxyHeaders(forwarder)),
+      'user-agent': 'cdk8s-hookless',
+      ...bodyHeaders,
+      ...forwarderHeaders,
       ...headers,
     },
   }).end(body === undefined ? undefined : JSON.stringify(body));
   request.on('error', () => undefined);
-  const [response] = await once(request, 'response', { signal }) as [IncomingMessage];
+  const [response] = (await once(request, 'response', { signal })) as [IncomingMessage];
   if (forwarder && response.statusCode === 407) throw proxyRefusal(forwarder, url, 407);
 
   const chunks: Buffer[] = [];
