@@ -15,6 +15,23 @@ export {
   type RemoteRef,
   type SecretStoreRef,
 } from './constructs/external-secret';
+export { GeneratedSecret } from './constructs/generated-secret';
+export type {
+  CaBundleOptions,
+  EncodedParts,
+  GeneratedBytes,
+  GeneratedCertificate,
+  GeneratedPrivateKey,
+  GeneratedSecretProps,
+  GeneratedText,
+  GeneratedUuid,
+  GeneratedValue,
+  PublicKeyPart,
+  SecretKeyPart,
+  TemplatePart,
+} from './constructs/generated-secret-props';
+export type { Encoding, KeyAlgorithm } from './manifest/recipe';
+export type { GeneratorOptions } from './synth/generator/options';
 export { GitOpsApp, type GitOpsAppProps } from './constructs/gitops-app';
 export { HelmChart, type HelmChartProps } from './constructs/helm-chart';
 export type { Edit, KindTypes } from './constructs/kinds';
@@ -38,3 +55,4 @@ export type { KustomizationRef, ReleaseFluxOptions } from './synth/model';
 export type { Removal } from './lock/lock';
 export type { HelmOptions } from './helm/chart/options';
 export type { ExternalSecretChoice, HookPhase, SecretChoice, UnhookOptions } from './helm/unhook/model';
+export type { Conditional, FieldTest, KindFacts, MadeObject, Readiness, ReferenceField } from './manifest/projects/model';

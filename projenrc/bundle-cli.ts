@@ -65,13 +65,13 @@ export async function bundleCli(): Promise<void> {
   writeFileSync(join(out, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 }
 
-function licensesOf(inputs: readonly string[]): string {
+export function licensesOf(inputs: readonly string[]): string {
   const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   return [...packages]
     .sort()
     .map((folder) => {
       const files = readdirSync(join(root, folder)).filter((name) => /^(?:licen[cs]e|notice)/i.test(name));
-      if (files.length === 0) throw new Error(`${folder} has no licence to ship with the CLI`);
+      if (files.length === 0) throw new Error(`${folder} has no licence to ship with its code`);
       return [
         `== ${folder.replace(/.*node_modules\//, '')}`,
         ...files.map((name) => readFileSync(join(root, folder, name), 'utf8')),

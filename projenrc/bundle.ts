@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
+import { bundleGenerator } from './bundle-generator';
 
 const PROGRAMS = [
   {
@@ -39,4 +40,5 @@ export default function bundlePrograms(): void {
       banner: { js: `// ${title}` },
     });
   }
+  bundleGenerator();
 }

@@ -1,7 +1,3 @@
-import type { Shape } from '../base/props/shape';
-import { text, where } from '../base/props/shapes';
-import { isCronJobSchedule } from '../manifest/schedule';
-
 export {
   anything,
   custom,
@@ -25,12 +21,4 @@ export {
 } from '../base/props/shapes';
 export { secretRefShape as secretRef } from '../constructs/secret-ref';
 export { named } from '../manifest/name-shape';
-
-/** The schedule of a CronJob. */
-export const cronJobSchedule: Shape<string> = where(text, (given) => {
-  if (isCronJobSchedule(given)) return undefined;
-  return {
-    message: `${JSON.stringify(given)} is no schedule`,
-    fix: 'give five cron fields, with weekdays from 0 to 6, or a macro such as @daily',
-  };
-});
+export { cronJobSchedule } from '../manifest/schedule-shape';

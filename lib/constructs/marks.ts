@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import type { Bundle } from '../manifest/recipe';
 import type { RevisionOptions } from '../synth/model';
 import type { NullPolicy } from './nulls';
 import type { ObjectOptions } from './object-options';
@@ -35,6 +36,17 @@ export const OPTIONS = new Mark<ObjectOptions>('options');
 export const NULL_POLICY = new Mark<NullPolicy>('nullPolicy');
 export const MANIFEST_FILE = new Mark<true>('ManifestFile');
 export const ID_IN_NAMES = new Mark<true>('idInNames');
+export const GENERATED_SECRET = new Mark<GeneratedSecretMark>('GeneratedSecret');
+/** On an ApiObject: the fields that GeneratedSecrets fill. */
+export const CA_BUNDLES = new Mark<readonly Bundle[]>('caBundles');
+
+export interface GeneratedSecretMark {
+  readonly release: ReleaseScope;
+  readonly namespace?: string;
+  /** The names of its certificate and that one's issuers, if it has one. */
+  readonly chain: readonly string[];
+  readonly isCa: boolean;
+}
 
 export function isRelease(construct: IConstruct): construct is ReleaseScope {
   return RELEASE.get(construct) === true;

@@ -3,6 +3,8 @@ import * as is from '../base/props/shapes';
 import { named } from '../manifest/name-shape';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../manifest/names';
 import { duration } from '../output/props';
+import type { GeneratorOptions } from '../synth/generator/options';
+import { GENERATOR_OPTIONS } from '../synth/generator/options-shape';
 import type { KustomizationRef, ReleaseFluxOptions } from '../synth/model';
 import { manifestTextMap } from './prop-shapes';
 
@@ -39,6 +41,11 @@ export interface ReleaseProps {
    */
   readonly reloader?: boolean;
   /**
+   * The pods that make this release's generated Secrets, if it has any.
+   * @default - a `node` image from Docker Hub, run on each change and every 15 minutes
+   */
+  readonly secretGenerator?: GeneratorOptions;
+  /**
    * Forget the waves that the lock remembers, and drop the empty ones. It needs a handover in the commit before.
    * @default false
    */
@@ -68,6 +75,7 @@ export const RELEASE_FIELDS: FieldShapes<ReleaseProps> = {
     suspend: is.flag,
   }),
   reloader: is.flag,
+  secretGenerator: GENERATOR_OPTIONS,
   resetWaves: is.flag,
   keepPathNames: is.flag,
 };

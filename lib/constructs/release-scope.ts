@@ -22,4 +22,5 @@ export interface ReleaseScope extends Chart {
   readonly releaseName: string;
   readonly _declared: Declarations;
   addExisting(kind: string, name: string, namespace?: string): void;
+  useSecret(secret: { readonly secretName: string }): string;
 }

@@ -26,6 +26,8 @@ export interface RandomText {
   readonly length: number;
   /** The characters to draw from, such as one of `ALPHABETS`. */
   readonly alphabet: string;
+  /** The text has at least one character of each of these. */
+  readonly requires?: readonly string[];
 }
 
 /** Raw bytes. A template encodes them as base64 or hex. */
@@ -119,11 +121,35 @@ export interface IndentedPart {
 
 /** A field that trusts a certificate. */
 export interface Bundle {
-  /** Such as `['webhooks', 0, 'clientConfig', 'caBundle']`, or `['data', 'ca.crt']` in a ConfigMap. */
+  /** Such as `['webhooks', 0, 'clientConfig', 'caBundle']`, with `*` for every webhook, or `['data', 'ca.crt']`. */
   readonly path: FieldPath;
   /** The name of a certificate, or a key of the user's Secret that holds PEM. That one must state its namespace. */
   readonly value: string | SecretPart;
 }
+
+export const ALGORITHMS: readonly KeyAlgorithm[] = [
+  'rsa-2048',
+  'rsa-3072',
+  'rsa-4096',
+  'ecdsa-p256',
+  'ecdsa-p384',
+  'ecdsa-p521',
+  'ed25519',
+];
+
+export const ENCODINGS: readonly Encoding[] = [
+  'base64',
+  'hex',
+  'url',
+  'urlQuery',
+  'json',
+  'singleQuoted',
+  'trim',
+  'sha1',
+  'sha256',
+  'sha512',
+  'bcrypt',
+];
 
 const DIGITS = '0123456789';
 const LOWERCASE = 'abcdefghijklmnopqrstuvwxyz';

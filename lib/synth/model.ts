@@ -3,6 +3,7 @@ import type { ChartLock, ChartPin } from '../lock/chart';
 import type { Removal } from '../lock/lock';
 import type { Existing } from '../manifest/catalog';
 import type { KubeObject } from '../manifest/object';
+import type { GeneratorOptions } from './generator/options';
 import type { KindFacts } from '../manifest/projects/model';
 
 /** One object on its way through synth. Steps return new resources and never change the ones given. */
@@ -95,6 +96,7 @@ export interface ReleaseInput {
   readonly protect?: boolean;
   /** Annotate workloads so that Reloader restarts them when a Secret changes. */
   readonly reloader?: boolean;
+  readonly generator?: GeneratorOptions;
   /** The remote chart that it comes from. */
   readonly chart?: ChartPin;
 }

@@ -12,6 +12,7 @@ import { runRules, toProblem } from '../rules/run';
 import { withCorrectedScope } from './correct-scope';
 import { warnOfDrift } from './drift';
 import { scheduleHooks, withHookRecords } from './hooks/schedule';
+import { applyRecipes } from './generator/apply';
 import { nameJobs } from './job-names';
 import type { PlainObject, ReleaseInput, RemovedRelease, Resource, SynthesizedRelease, SynthInput } from './model';
 import { checkMoves, checkRemovals, deployedObjects, warnOfObjectsLeftBehind } from './moves';
@@ -37,14 +38,16 @@ export interface Synthesis {
 /**
  * From plain objects to finished ones in waves. It is a pure function, and throws every problem at once.
  *
- * scope -> owners -> checks -> revisions -> hooks -> Job names -> waves -> annotations -> lock
+ * scope -> recipes -> owners -> checks -> revisions -> hooks -> Job names -> waves -> annotations -> lock
  */
 export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   const { input, lock } = withCorrectedScope(givenInput, givenLock);
   const report: Report = { errors: [...(input.report?.errors ?? [])], warnings: [...(input.report?.warnings ?? [])] };
-  const { sharedRelease = DEFAULT_SHARED_RELEASE, removed = new Map(), plainObjects = [], dependencies = [] } = input;
+  const { sharedRelease = DEFAULT_SHARED_RELEASE, removed = new Map(), plainObjects = [] } = input;
 
-  const owned = resourcesWithOwners(input, sharedRelease, lock, report);
+  const scoped = applyScope(input.resources, input.releases, report);
+  const { resources: withGenerators, dependencies } = applyRecipes(scoped, input, report);
+  const owned = resourcesWithOwners(withGenerators, input, sharedRelease, lock);
   const releases = allReleases(input, owned, sharedRelease);
   validate(input, releases, owned, report);
   checkRemovals(releases, removed, lock, report);
@@ -98,9 +101,14 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   return { releases: placed, removed: removedReleases(removed, nextLock), lock: nextLock, warnings: report.warnings };
 }
 
-/** The app's objects, each with its namespace and in the one release that owns it. */
-function resourcesWithOwners(input: SynthInput, sharedRelease: string, lock: Lock, report: Report): Resource[] {
-  const resources = applyScope(input.resources, input.releases, report);
+/** The app's objects, each in the one release that owns it. */
+function resourcesWithOwners(
+  scoped: readonly Resource[],
+  input: SynthInput,
+  sharedRelease: string,
+  lock: Lock,
+): Resource[] {
+  const resources = [...scoped];
   if (input.revisionRecords) {
     resources.push({ object: RECORD_CRD, release: sharedRelease, place: 'revisionRecords', implied: true });
   }

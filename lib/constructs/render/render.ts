@@ -11,6 +11,7 @@ import { Patcher } from '../../synth/patches';
 import { applyScope } from '../../synth/scope';
 import { progress } from '../../workspace/progress';
 import { APP_DECLARATIONS, GITOPS_APP, MANIFEST_FILE, placeOf, REVISIONED } from '../marks';
+import { withoutNulls } from '../nulls';
 import type { ReleaseScope } from '../release-scope';
 import { readDependencies } from './dependencies';
 import { NullAwareRenderer } from './null-policies';
@@ -65,12 +66,13 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
     report.errors.push(...patcher.unmatched());
   }
   const releases = tree.releases.map(({ construct, options }, index): ReleaseInput => {
-    const { flux, reloader, resetWaves } = construct._declared.props;
+    const { flux, reloader, secretGenerator, resetWaves } = construct._declared.props;
     const dependsOn = betweenReleases.get(construct);
     return {
       ...bareReleases[index],
       flux: flux ?? undefined,
       reloader,
+      generator: withoutNulls(secretGenerator ?? undefined),
       resetWaves,
       protect: options.protect,
       chart: construct._declared.chart,

@@ -1,0 +1,73 @@
+import { isSecretPart } from '../../manifest/recipe-parts';
+import { GENERATED_LABEL, KEEP_ANNOTATIONS, type ObjectRef, type TargetSecret } from '../../synth/generator/contract';
+import { conceal } from '../kit/failure';
+import { isUpToDate, recordWritten } from './adopt';
+import { type Cluster, dataOf, describe } from './cluster';
+import { type Context, describeKey, type TargetKey } from './context';
+import { readBack } from './read-back';
+import { digestOf, missingInputs, render } from './render';
+import { describeMissing } from './waiting';
+
+export function secretRef({ namespace, name }: TargetSecret): ObjectRef {
+  return { kind: 'Secret', namespace, name };
+}
+
+/** Brings one Secret up to date. Keys that are not in its recipe, and never were, stay as they are. */
+export async function writeSecret(secret: TargetSecret, cluster: Cluster, context: Context): Promise<void> {
+  const { state, log } = context;
+  const ref = secretRef(secret);
+  const live = context.liveSecrets.get(secret);
+  const liveData = dataOf(live);
+  const keys = context.keys.filter((key) => key.secret === secret);
+  const due = keys.filter((key) => isDue(key, context));
+  // A pod that mounts a Secret starts at once, so the Secret must not appear with a key missing.
+  if (!live && due.length < keys.length) return;
+
+  const data = new Map<string, string | null>();
+  for (const { id, key, template } of due) {
+    const content = render(template, context);
+    conceal(id, content.toString());
+    if (!liveData.get(key)?.equals(content)) data.set(key, content.toString('base64'));
+  }
+  const prefix = `${secret.namespace}/${secret.name}/`;
+  const dropped = [...state.written.keys()].filter((id) => id.startsWith(prefix) && !keys.some((key) => key.id === id));
+  for (const key of dropped.map((id) => id.slice(prefix.length))) {
+    if (liveData.has(key)) data.set(key, null);
+  }
+
+  const labels = { ...secret.labels, ...GENERATED_LABEL };
+  const annotations = { ...secret.annotations, ...KEEP_ANNOTATIONS };
+  const fields = { metadata: { labels, annotations }, data: Object.fromEntries(data) };
+  if (!live) {
+    await cluster.create(ref, { ...fields, type: secret.type });
+    log.did(`created ${describe(ref)}`);
+  } else if (
+    data.size > 0 ||
+    !hasAll(live.metadata.labels, labels) ||
+    !hasAll(live.metadata.annotations, annotations)
+  ) {
+    await cluster.patch(ref, live, fields);
+    log.did(`updated ${data.size > 0 ? [...data.keys()].join(', ') : 'the metadata'} of ${describe(ref)}`);
+  }
+
+  for (const key of due) recordWritten(key, digestOf(key.template, context), context);
+  for (const id of dropped) state.written.delete(id);
+}
+
+function isDue(key: TargetKey, context: Context): boolean {
+  const { template, live } = key;
+  const missing = missingInputs(template, context);
+  if (missing.length > 0) {
+    // A hash of a password that is nowhere else needs nothing from us.
+    const isComplete = live && !missing.some(isSecretPart) && readBack(template, live, context.config.values).exact;
+    if (!isComplete) context.waits.push(describeMissing(missing[0], describeKey(key), context));
+    return false;
+  }
+  if (!live) return true;
+  // A key without a record holds a value that differs from ours.
+  return context.state.written.has(key.id) && !isUpToDate(key, context);
+}
+
+function hasAll(live: Readonly<Record<string, string>> = {}, wanted: Readonly<Record<string, string>>): boolean {
+  return Object.entries(wanted).every(([key, value]) => live[key] === value);
+}
