@@ -53,6 +53,7 @@ export const VAULT_SECRETS_OPERATOR: Project = {
     { group, kind: 'VaultAuthGlobal', references: LOGIN, holdsData: false },
     { group, kind: 'VaultConnection', references: naming('Secret', ['spec.caCertSecretRef']), holdsData: false },
     { group, kind: 'HCPAuth', references: naming('Secret', ['spec.servicePrincipal.secretRef']), holdsData: false },
+    { group, kind: 'CSISecrets', references: [{ ...VAULT_AUTH, path: 'spec.vaultAuthRef.name' }], holdsData: false },
     { group, kind: 'SecretTransformation', holdsData: false },
   ],
 };
