@@ -1,6 +1,6 @@
 import { append, groupBy, getOrAdd } from '../../../base/collections';
 import { isFilledInCluster } from '../../../manifest/catalog';
-import { goesLast, isCrd, isJob } from '../../../manifest/kinds';
+import { goesLast, isCrd, isCustomResource, isJob } from '../../../manifest/kinds';
 import { logicalKey } from '../../../manifest/logical-name';
 import { isKind, stringAt } from '../../../manifest/object';
 import { containersOf, podSpecsOf } from '../../../manifest/pods';
@@ -100,6 +100,8 @@ export class Companions {
       const isReadable = ({ object }: Resource): boolean => isKind(object, kind) && namespaceOf(object) === namespace;
       yield { targets: this.inReleaseOf(workload, `${kind} ${namespace}`, isReadable), why };
     }
+    const isClass = ({ object }: Resource): boolean => object.kind.endsWith('Class') && !isCustomResource(object);
+    yield { targets: this.inReleaseOf(workload, 'classes', isClass), why: 'may use' };
     if (this.rights.holders('apiextensions.k8s.io', 'customresourcedefinitions', READ).has(workload)) {
       yield { targets: this.inReleaseOf(workload, 'CRDs', ({ object }) => isCrd(object)), why };
     }

@@ -66,6 +66,8 @@ export class NamedObjects {
     const referencesByPath = new Map(references.map((reference) => [reference.path.join('/'), reference]));
     const best = new Map<Resource, Match>();
     for (const name of names) {
+      // A monitor selects by labels, which often repeat names.
+      if (goesLast(source.object) && isLabel(name)) continue;
       const reference = references.length > 0 ? referencesByPath.get(name.path.join('/')) : undefined;
       const known = reference && this.index.catalog.resolve(reference)?.subject;
       if (known) best.set(known, { target: known, name, yields: YIELDS.likely, isKnown: true });

@@ -62,19 +62,23 @@ export class Webhooks {
       object.kind === 'ValidatingWebhookConfiguration' && field(webhook, 'failurePolicy') === 'Ignore';
 
     const services = new Set<Resource>();
+    const awaitedServices = new Set<Resource>();
     let interceptsAnything = false;
     for (const webhook of listAt(object, 'webhooks')) {
       const service = this.serviceAt(field(webhook, 'clientConfig', 'service'), configuration);
-      // With pods that the app does not show, an earlier configuration could shut out whatever makes them.
-      if (!service || isAdvisory(webhook) || this.index.podsBehind(service).length === 0) continue;
+      if (!service) continue;
       services.add(service);
+      // With pods that the app does not show, an earlier configuration could shut out whatever makes them.
+      if (isAdvisory(webhook) || this.index.podsBehind(service).length === 0) continue;
+      awaitedServices.add(service);
       this.interception ??= new Interception(this.admitted(), this.index);
       const intercepted = this.interception.of(webhook);
       if (intercepted.length === 0) continue;
       interceptsAnything = true;
       getOrAdd(this.configurations, intercepted, () => new Set()).add(configuration);
     }
-    if (services.size > 0) this.addParts(configuration, [...services], interceptsAnything);
+    this.addKeepers(configuration, [...services]);
+    if (awaitedServices.size > 0) this.addParts(configuration, [...awaitedServices], interceptsAnything);
   }
 
   /** The API server calls no webhook for a webhook's configuration. */
@@ -85,6 +89,7 @@ export class Webhooks {
   private addApiService(apiService: Resource, served: readonly Resource[]): void {
     const service = this.serviceAt(field(apiService.object, 'spec', 'service'), apiService);
     if (!service) return;
+    this.addKeepers(apiService, [service]);
     // Both engines wait until an APIService is available, so its parts must work even if nothing calls it.
     this.addParts(apiService, [service], true);
     const why = 'has a kind that is served through';
@@ -102,33 +107,51 @@ export class Webhooks {
     this.list.add(converted, writers, likely('has a conversion webhook whose caBundle may be set by'));
   }
 
-  /** `isInUse` lets the configuration bring along parts that hooks or annotations put after it. */
+  /** What a configuration needs. `isInUse` lets it bring along parts that hooks or annotations put after it. */
   private addParts(configuration: Resource, services: readonly Resource[], isInUse: boolean): void {
     const { list } = this;
     const mayMove = (part: Resource): boolean => isInUse || !isAnnotatedLater(part, configuration);
-    const pods = [...new Set(services.flatMap((service) => this.index.podsBehind(service)))];
+    const pods = this.podsBehind(services);
+    const injectors = this.injectorsOf(configuration, services);
     list.add([configuration], pods.filter(mayMove), { needs: 'ready', why: 'calls', yields: YIELDS.backend, guess: true });
+    list.add([configuration], injectors.filter(mayMove), likely('may get its caBundle from'));
+    list.add([configuration], this.namedInAnnotations(configuration), likely('has an annotation that names'));
+    this.parts.set(configuration, [...pods, ...injectors]);
+  }
 
-    const names = [configuration, ...services].map(({ object }) => object.metadata.name);
-    const isAbout = (workload: Resource): boolean =>
-      this.grantsOn(configuration, workload, UPDATE).some((grant) => grant.names.length > 0) ||
-      names.some((name) => this.index.mentions(workload, name));
-    // A Job that runs before the configuration exists, such as the one that makes its certificate, does not patch it.
-    const patches = (job: Resource): boolean => isAbout(job) && !isAnnotatedLater(configuration, job);
-    const writers = this.writersOf(configuration, configuration.release).filter((writer) => {
-      if (isJob(writer.object)) return patches(writer);
-      return isAbout(writer) || this.grantsOn(configuration, writer, UPDATE).some(({ isBlanket }) => !isBlanket);
+  /** A pod or a Job that looks after a configuration often fails until that exists, and so comes no earlier. */
+  private addKeepers(configuration: Resource, services: readonly Resource[]): void {
+    const mayAccess = (pod: Resource): boolean => this.grantsOn(configuration, pod, [...READ, ...UPDATE]).length > 0;
+    const injectors = this.injectorsOf(configuration, services);
+    const keepers = new Set([
+      ...this.podsBehind(services).filter(mayAccess),
+      ...injectors.filter((injector) => this.isAbout(injector, configuration, services)),
+    ]);
+    const why = 'may not turn ready without';
+    this.list.add([...keepers], [configuration], likely(why));
+    // The rest may have its name in their code, or may serve any configuration that turns up.
+    const others = injectors.filter((injector) => !keepers.has(injector));
+    this.list.add(others, [configuration], { needs: 'exist', why, yields: YIELDS.namesake, guess: true });
+  }
+
+  /** The workloads of a configuration's release that seem to write its caBundle. */
+  private injectorsOf(configuration: Resource, services: readonly Resource[]): Resource[] {
+    return this.writersOf(configuration, configuration.release).filter((writer) => {
+      // A Job that runs before the configuration exists, such as the one that makes its certificate, does not patch it.
+      if (isJob(writer.object) && isAnnotatedLater(configuration, writer)) return false;
+      const isByKind = this.grantsOn(configuration, writer, UPDATE).some(({ isBlanket }) => !isBlanket);
+      return isByKind || this.isAbout(writer, configuration, services);
     });
-    list.add([configuration], writers.filter(mayMove), likely('may get its caBundle from'));
+  }
 
-    // Pods that look after their own configuration often fail until it exists. They then share its wave.
-    const readers = pods.filter((pod) => this.grantsOn(configuration, pod, [...READ, ...UPDATE]).length > 0);
-    const keepers = [...new Set([...readers, ...writers.filter(isAbout)])];
-    list.add(keepers, [configuration], likely('may not turn ready without'));
-    this.parts.set(configuration, [...pods, ...writers]);
+  /** Whether a workload's Roles, command or settings name the configuration or one of its Services. */
+  private isAbout(workload: Resource, configuration: Resource, services: readonly Resource[]): boolean {
+    if (this.grantsOn(configuration, workload, UPDATE).some(({ names }) => names.length > 0)) return true;
+    return [configuration, ...services].some(({ object }) => this.index.mentions(workload, object.metadata.name));
+  }
 
-    const certificates = this.namedInAnnotations(configuration);
-    list.add([configuration], certificates, likely('has an annotation that names'));
+  private podsBehind(services: readonly Resource[]): readonly Resource[] {
+    return [...new Set(services.flatMap((service) => this.index.podsBehind(service)))];
   }
 
   /** Such as `cert-manager.io/inject-ca-from: namespace/name`. */
