@@ -10,6 +10,8 @@ const DIRECTIONS = {
   releases: '200 to 2,000 releases',
   revisions: '500 to 5,000 revisions',
   depth: '9 to 90 waves',
+  policies: '100 to 1,000 pods, and as many policies that select all',
+  bindings: '100 to 1,000 pods, and as many bindings of their account',
   'release-depth': 'a chain of 200 to 2,000 releases',
 };
 

@@ -7,6 +7,7 @@ export type { CaSource } from './charts/litmus-agent/registrar/props';
 export type * from './charts/puppet/props';
 export { PuppetStack } from './charts/puppet/puppet-stack';
 export { configure, handOver, includeIdInNames } from './constructs/configure';
+export { dropDependency } from './constructs/drop-dependency';
 export type { ObjectOptions } from './constructs/object-options';
 export {
   ExternalSecret,

@@ -1,7 +1,7 @@
 // An app that grows in one direction. Arguments: the direction, a factor, and a version, which changes every workload.
 import { Construct } from 'constructs';
 import { GitOpsApp, Release, RevisionedConfigMap } from 'cdk8s-hookless';
-import { deployment, range } from './objects';
+import { defaultAccountBinding, deployment, policyForAll, range } from './objects';
 
 const [direction, factor, version = '1'] = process.argv.slice(2);
 const scaled = (count: number): number[] => range(count * Number(factor));
@@ -27,6 +27,14 @@ const DIRECTIONS: Record<string, () => unknown> = {
   depth: () => {
     const shop = release('shop');
     chain(scaled(9).map((index) => fill(new Construct(shop, `tier-${index}`), 100)));
+  },
+  policies: () => {
+    const shop = fill(release('shop'), scaled(100).length);
+    for (const index of scaled(100)) policyForAll(shop, `policy-${index}`);
+  },
+  bindings: () => {
+    const shop = fill(release('shop'), scaled(100).length);
+    for (const index of scaled(100)) defaultAccountBinding(shop, `binding-${index}`);
   },
   'release-depth': () => chain(scaled(200).map((index) => fill(release(`team-${index}`), 4))),
 };

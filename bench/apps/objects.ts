@@ -29,6 +29,27 @@ export function deployment(scope: Construct, name: string, version: string, conf
   });
 }
 
+/** A NetworkPolicy that selects every pod of its namespace. */
+export function policyForAll(scope: Construct, name: string): ApiObject {
+  return new ApiObject(scope, name, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { name },
+    spec: { podSelector: {}, ingress: [{ from: [{ podSelector: { matchLabels: { client: name } } }] }] },
+  });
+}
+
+/** A RoleBinding of the ServiceAccount that pods run as when they name none. */
+export function defaultAccountBinding(scope: Construct, name: string): ApiObject {
+  return new ApiObject(scope, name, {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'RoleBinding',
+    metadata: { name },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' },
+    subjects: [{ kind: 'ServiceAccount', name: 'default' }],
+  });
+}
+
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }

@@ -34,6 +34,8 @@ export const REVISIONED = new Mark<RevisionOptions>('revisioned');
 export const OPTIONS = new Mark<ObjectOptions>('options');
 /** Set on a custom resource by each render of its release. Only a Manifest heeds it. */
 export const NULL_POLICY = new Mark<NullPolicy>('nullPolicy');
+/** On the root of an app: what `dropDependency` was given. */
+export const DROPPED_DEPENDENCIES = new Mark<{ source: IConstruct; target: IConstruct }[]>('droppedDependencies');
 export const MANIFEST_FILE = new Mark<true>('ManifestFile');
 export const ID_IN_NAMES = new Mark<true>('idInNames');
 export const GENERATED_SECRET = new Mark<GeneratedSecretMark>('GeneratedSecret');

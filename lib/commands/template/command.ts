@@ -5,6 +5,7 @@ import { CHARTS } from '../../charts';
 import { isLocalChart } from '../../helm/chart/address';
 import { addHelmFlags, helmOptionsOf } from '../shared/helm-flags';
 import type { Io } from '../shared/io';
+import { addOrderFlags } from '../shared/order-flags';
 import { ignoreOption } from '../shared/rule-flag';
 import { addUnhookFlags, checkUnhookFlags } from '../shared/unhook-flags';
 import { addValuesFlags } from '../shared/values-flags';
@@ -21,6 +22,7 @@ export function register(program: Command, io: Io): void {
     // Helm's names for what we do by default.
     .addOption(new Option('--include-crds').hideHelp())
     .addOption(new Option('--create-namespace').hideHelp());
+  addOrderFlags(template);
   const commonCount = template.options.length;
   const needHelm = addUnhookFlags(addHelmFlags(template)).options.slice(commonCount);
   template

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Io } from '../shared/io';
+import { addOrderFlags } from '../shared/order-flags';
 import { ignoreOption } from '../shared/rule-flag';
 import { addUnhookFlags, checkUnhookFlags } from '../shared/unhook-flags';
 import { addWiringFlags } from '../shared/wiring-flags';
@@ -15,7 +16,7 @@ export function register(program: Command, io: Io): void {
     .option('--name <name>', "the release's name in that folder (default: the one in the objects' labels)")
     .option('--create-namespace', 'add the Namespace (default with --output-dir)')
     .option('--no-create-namespace', 'leave the Namespace out');
-  addUnhookFlags(unhook)
+  addOrderFlags(addUnhookFlags(unhook))
     .option('--compare <path>', 'a second render of the chart; fields that differ are refused')
     .addOption(ignoreOption(['unstable-render']))
     .option('--strict', 'make warnings errors')

@@ -15,11 +15,13 @@ import { clusterScopeTest } from '../../synth/scope';
 import { type Synthesis, synthesize } from '../../synth/synthesize';
 import { readPaths } from '../../workspace/manifest-paths';
 import { type Io, printWarnings } from '../shared/io';
+import type { OrderFlags } from '../shared/order-flags';
+import { withOrderFlags } from '../shared/ordered-input';
 import { FLAG_SPELLING, type UnhookFlags, unhookOptionsOf } from '../shared/unhook-flags';
 import { unhookedInput } from '../shared/unhooked-input';
 import type { WiringFlags } from '../shared/wiring-flags';
 
-export interface StreamFlags extends UnhookFlags, WiringFlags {
+export interface StreamFlags extends UnhookFlags, OrderFlags, WiringFlags {
   readonly namespace?: string;
   readonly name?: string;
   readonly createNamespace?: boolean;
@@ -48,7 +50,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   }
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
-  const input = unhookedInput(items, { name, namespace, createNamespace, existing }, flags, io);
+  const input = withOrderFlags(unhookedInput(items, { name, namespace, createNamespace, existing }, flags, io), flags);
   const review = (more: readonly Problem[]): void => {
     const all = [...namespaceWarnings, ...warnings, ...more];
     if (flags.strict) throwIfAny(all);

@@ -3,11 +3,12 @@ import { append } from '../../base/collections';
 import type { Report } from '../../base/report';
 import type { Dependency } from '../../synth/model';
 import { isExpandedDependency } from '../internals/cdk8s';
-import { GITOPS_APP, isRelease, placeOf } from '../marks';
+import { DROPPED_DEPENDENCIES, GITOPS_APP, isRelease, placeOf } from '../marks';
 import type { Span, Tree } from './tree';
 
 export interface ReadDependencies {
   readonly dependencies: Dependency[];
+  readonly droppedDependencies: Dependency[];
   /** For each release, the names of those that it depends on as a whole. */
   readonly betweenReleases: ReadonlyMap<IConstruct, readonly string[]>;
 }
@@ -89,7 +90,27 @@ export function readDependencies(
     const to = keysIn(parent, children);
     for (const child of children) dependencies.push({ from: allOf(child), to, place: placeOf(child), soft: true });
   }
-  return { dependencies, betweenReleases };
+  return { dependencies, droppedDependencies: readDropped(root, tree, allOf, report), betweenReleases };
+}
+
+function readDropped(
+  root: IConstruct,
+  tree: Tree,
+  keysIn: (construct: IConstruct) => string[],
+  report: Report,
+): Dependency[] {
+  const dropped: Dependency[] = [];
+  for (const { source, target } of DROPPED_DEPENDENCIES.get(root) ?? []) {
+    const place = `${placeOf(source)} (dropDependency)`;
+    const empty = [source, target].find((construct) => !tree.spans.has(construct) || keysIn(construct).length === 0);
+    if (empty) {
+      const message = `${placeOf(empty)} has no object in a release of this app`;
+      report.errors.push({ place, message, fix: 'give the constructs of two objects, or remove the call' });
+    } else {
+      dropped.push({ from: keysIn(source), to: keysIn(target), place });
+    }
+  }
+  return dropped;
 }
 
 function isAbove(outer: IConstruct, inner: IConstruct): boolean {

@@ -58,7 +58,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
     [...unscoped.keys()].map((construct, i) => [construct, objectKey(resources[i].object)]),
   );
   const keys = tree.objects.map(({ construct }) => keyByConstruct.get(construct));
-  const { dependencies, betweenReleases } = readDependencies(root, tree, keys, report);
+  const { dependencies, droppedDependencies, betweenReleases } = readDependencies(root, tree, keys, report);
 
   for (const [release, patcher] of patchers) {
     const namespace = namespaceOf(release, patch);
@@ -80,7 +80,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
     };
   });
   const existing = [...tree.imported, ...tree.releases.flatMap(({ construct }) => construct._declared.existing)];
-  return { input: { releases, resources, dependencies, existing, report }, tree, tokens };
+  return { input: { releases, resources, dependencies, droppedDependencies, existing, report }, tree, tokens };
 }
 
 /** Each object that is in a release and can be rendered, in the tree's order. */

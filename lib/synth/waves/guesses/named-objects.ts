@@ -200,7 +200,8 @@ function firmnessOf(name: SpecName, source: Resource, target: Resource): number 
   if (!isTyped && (goesLast(object) || isWebhookObject(object))) return undefined;
   const isWorkload = podSpecsOf(object).length > 0;
   if (isWorkload && !(isTyped && isCustomResource(object))) return YIELDS.namesake;
-  if (isTyped) return YIELDS.likely;
+  const isQualified = name.namespace !== undefined && name.namespace === namespaceOf(object);
+  if (isTyped || isQualified) return YIELDS.likely;
   const isLaterHook = !isPassive(object) && isAnnotatedLater(target, source) && source.release === target.release;
   return isLaterHook && isAnnotated(target) ? YIELDS.namesake : YIELDS.mentioned;
 }

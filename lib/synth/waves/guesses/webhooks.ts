@@ -26,6 +26,8 @@ export class Webhooks {
   /** For each configuration, the workloads that make it work. */
   private readonly parts = new Map<Resource, readonly Resource[]>();
   private readonly writersByRelease = new Map<string, Map<string, Resource[]>>();
+  /** The workloads that serve or name some configuration, and so are taken to write no other. */
+  private specialists?: ReadonlySet<Resource>;
   private interception?: Interception;
 
   /** `dependents` are the objects that may wait for a webhook. */
@@ -43,6 +45,7 @@ export class Webhooks {
       const { object } = resource;
       if (isCrd(object)) this.addConversion(resource, customByCrd.get(resource) ?? []);
       if (!isWebhookObject(object)) continue;
+      this.addKeepers(resource);
       if (object.kind !== 'APIService') this.addAdmission(resource);
       else this.addApiService(resource, customByGroup.get(stringAt(object, 'spec', 'group') ?? '') ?? []);
     }
@@ -61,15 +64,12 @@ export class Webhooks {
     const isAdvisory = (webhook: unknown): boolean =>
       object.kind === 'ValidatingWebhookConfiguration' && field(webhook, 'failurePolicy') === 'Ignore';
 
-    const services = new Set<Resource>();
     const awaitedServices = new Set<Resource>();
     let interceptsAnything = false;
     for (const webhook of listAt(object, 'webhooks')) {
       const service = this.serviceAt(field(webhook, 'clientConfig', 'service'), configuration);
-      if (!service) continue;
-      services.add(service);
       // With pods that the app does not show, an earlier configuration could shut out whatever makes them.
-      if (isAdvisory(webhook) || this.index.podsBehind(service).length === 0) continue;
+      if (!service || isAdvisory(webhook) || this.index.podsBehind(service).length === 0) continue;
       awaitedServices.add(service);
       this.interception ??= new Interception(this.admitted(), this.index);
       const intercepted = this.interception.of(webhook);
@@ -77,7 +77,6 @@ export class Webhooks {
       interceptsAnything = true;
       getOrAdd(this.configurations, intercepted, () => new Set()).add(configuration);
     }
-    this.addKeepers(configuration, [...services]);
     if (awaitedServices.size > 0) this.addParts(configuration, [...awaitedServices], interceptsAnything);
   }
 
@@ -89,7 +88,6 @@ export class Webhooks {
   private addApiService(apiService: Resource, served: readonly Resource[]): void {
     const service = this.serviceAt(field(apiService.object, 'spec', 'service'), apiService);
     if (!service) return;
-    this.addKeepers(apiService, [service]);
     // Both engines wait until an APIService is available, so its parts must work even if nothing calls it.
     this.addParts(apiService, [service], true);
     const why = 'has a kind that is served through';
@@ -120,7 +118,8 @@ export class Webhooks {
   }
 
   /** A pod or a Job that looks after a configuration often fails until that exists, and so comes no earlier. */
-  private addKeepers(configuration: Resource, services: readonly Resource[]): void {
+  private addKeepers(configuration: Resource): void {
+    const services = this.servicesOf(configuration);
     const mayAccess = (pod: Resource): boolean => this.grantsOn(configuration, pod, [...READ, ...UPDATE]).length > 0;
     const injectors = this.injectorsOf(configuration, services);
     const keepers = new Set([
@@ -136,12 +135,34 @@ export class Webhooks {
 
   /** The workloads of a configuration's release that seem to write its caBundle. */
   private injectorsOf(configuration: Resource, services: readonly Resource[]): Resource[] {
+    this.specialists ??= this.findSpecialists();
+    const { specialists } = this;
     return this.writersOf(configuration, configuration.release).filter((writer) => {
       // A Job that runs before the configuration exists, such as the one that makes its certificate, does not patch it.
       if (isJob(writer.object) && isAnnotatedLater(configuration, writer)) return false;
+      if (this.isAbout(writer, configuration, services)) return true;
       const isByKind = this.grantsOn(configuration, writer, UPDATE).some(({ isBlanket }) => !isBlanket);
-      return isByKind || this.isAbout(writer, configuration, services);
+      return isByKind && !specialists.has(writer);
     });
+  }
+
+  private findSpecialists(): Set<Resource> {
+    const specialists = new Set<Resource>();
+    for (const configuration of this.index.resources.filter(({ object }) => isWebhookObject(object))) {
+      const services = this.servicesOf(configuration);
+      for (const pod of this.podsBehind(services)) specialists.add(pod);
+      for (const writer of this.writersOf(configuration, configuration.release)) {
+        if (this.isAbout(writer, configuration, services)) specialists.add(writer);
+      }
+    }
+    return specialists;
+  }
+
+  private servicesOf(configuration: Resource): Resource[] {
+    const { object } = configuration;
+    const ofWebhooks = listAt(object, 'webhooks').map((webhook) => field(webhook, 'clientConfig', 'service'));
+    const references = [...ofWebhooks, field(object, 'spec', 'service')];
+    return [...new Set(references.flatMap((reference) => this.serviceAt(reference, configuration) ?? []))];
   }
 
   /** Whether a workload's Roles, command or settings name the configuration or one of its Services. */
