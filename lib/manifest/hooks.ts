@@ -1,4 +1,5 @@
 import { annotation, annotationList, ARGO, HELM, HOOKLESS } from './annotations';
+import { isCustomResource, isJob } from './kinds';
 import type { KubeObject } from './object';
 
 /** Before the ordinary objects, among them, and after them. */
@@ -86,6 +87,14 @@ export function runsAtOf({ events, phases, upgradeOnly }: Hook): RunsAt | undefi
 export function runsAt(object: KubeObject): RunsAt | undefined {
   const text = annotation(object, HOOKLESS.runsAt);
   return RUNS_AT.find((known) => known === text);
+}
+
+/** Velero's Restore, CloudNativePG's Backup, Argo's Workflow, Tekton's PipelineRun and the like. */
+const ACTION_KIND = /(?<!Scheduled|Cron|Scaled)(?:Restore|Backup|Workflow|Run|Job|Migration)$/;
+
+/** Whether creating the object does something once. Any other hook is state, and stays as long as the chart has it. */
+export function isAction(object: KubeObject): boolean {
+  return isJob(object) || (isCustomResource(object) && ACTION_KIND.test(object.kind));
 }
 
 /** Whether the object was a test hook: the test's Job, or something that only the test needs. */

@@ -37,7 +37,7 @@ export function specHash(job: KubeObject): string {
 export function nameJobs(
   resources: readonly Resource[],
   report: Report,
-  naming: ReadonlyMap<string, JobNaming> = new Map(),
+  naming: ReadonlyMap<string, JobNaming>,
 ): Resource[] {
   const jobs = resources.filter(({ object }) => isJob(object));
   for (const job of jobs) if (!hasFixedName(job.object)) checkNameLength(job, report);

@@ -1,7 +1,6 @@
 import { didYouMean, HooklessError, type Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
-import { runsAt } from '../../manifest/hooks';
-import { isJob } from '../../manifest/kinds';
+import { isAction, runsAt } from '../../manifest/hooks';
 import { describe, type KubeObject } from '../../manifest/object';
 import { ClaimSet, claimsOf, describeClaim } from './claims';
 import { type HelmRelease, otherRelease } from './installed';
@@ -52,7 +51,7 @@ export function conflicts({ fates, release }: Move): Problem[] {
 /** Helm has run these already, and one may be a restore. */
 export function installOnlyHooks({ deployed }: Move): Problem[] {
   return deployed
-    .filter((object) => isJob(object) && runsAt(object) === 'install')
+    .filter((object) => isAction(object) && runsAt(object) === 'install')
     .map((job) => ({
       place: describe(job),
       message: "it is an install-only hook, and would run again on the release's data",

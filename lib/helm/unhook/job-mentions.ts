@@ -1,5 +1,5 @@
 import { HOOKLESS, withAnnotations } from '../../manifest/annotations';
-import { runsAt } from '../../manifest/hooks';
+import { isTest, runsAt } from '../../manifest/hooks';
 import { withJobNames } from '../../manifest/job-mentions';
 import { isJob } from '../../manifest/kinds';
 import { namesIn, passagesOf } from '../../manifest/mentions';
@@ -56,8 +56,8 @@ export function reportJobMentions(
       return '';
     });
     for (const [job, path] of jobsIn(rest)) {
-      // An install-only hook gains a hash only when it is run again.
-      if (isRenamed(job) && runsAt(job.object) !== 'install') warnOfMention(item, job.object, path, context);
+      // An install-only hook gains a hash only when it is run again, and nothing waits for a test.
+      if (isRenamed(job) && runsAt(job.object) !== 'install' && !isTest(job.object)) warnOfMention(item, job.object, path, context);
     }
     if (followed.size === 0) return item;
     return { ...item, object: withAnnotations(object, { [HOOKLESS.namesJobs]: [...followed].sort().join(',') }) };

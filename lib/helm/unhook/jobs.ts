@@ -1,7 +1,7 @@
 import { annotation, annotationList, ARGO, HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { Catalog } from '../../manifest/catalog';
 import { contentHash } from '../../manifest/hash';
-import { isTest, runsAt } from '../../manifest/hooks';
+import { isAction, isTest, runsAt } from '../../manifest/hooks';
 import { withJobNames } from '../../manifest/job-mentions';
 import { isJob } from '../../manifest/kinds';
 import { logicalName } from '../../manifest/logical-name';
@@ -25,7 +25,8 @@ export function prepareJobs(given: readonly Item[], context: Context): Item[] {
   const reruns = new Chooser(Object.entries(context.options.rerun ?? {}));
   const prepared = given.map((source) => {
     const item = asJob(source, context);
-    if (!isJob(item.object)) return item;
+    if (!isAction(item.object)) return item;
+    if (!isJob(item.object)) return { ...item, object: withRequests(item.object, undefined, context.options) };
     const keepName = kept.choose(item.object) !== undefined;
     const job = withRequests(runOnce(item.object, keepName), reruns.choose(item.object), context.options);
     return { ...item, object: job };
@@ -74,7 +75,7 @@ function runOnce(job: KubeObject, keepName: boolean): KubeObject {
 }
 
 /** The name that the hash goes after. */
-function plainName(job: KubeObject): string {
+export function plainName(job: KubeObject): string {
   const { name: given, generateName } = job.metadata;
   const name = given === generateName ? given.replace(/[-.]$/, '') : logicalName(job);
   if (name.length <= MAX_JOB_NAME || hasFixedName(job)) return name;

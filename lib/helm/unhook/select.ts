@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections';
 import { didYouMean } from '../../base/problems';
 import { annotation, ARGO, HELM, HOOKLESS, withAnnotations } from '../../manifest/annotations';
-import { type Hook, hookOf, knownEvents, type Phase, runsAtOf, type Stage, weightKey, weightOf } from '../../manifest/hooks';
+import { type Hook, hookOf, isAction, knownEvents, type Phase, runsAtOf, type Stage, weightKey, weightOf } from '../../manifest/hooks';
 import { isJob } from '../../manifest/kinds';
 import { describe, field, fieldsAt, isKind, type KubeObject, objectKey, withField, withoutField } from '../../manifest/object';
 import { startsPods } from '../../manifest/pods';
@@ -92,9 +92,8 @@ function phaseOfRun(source: Source & Pick<Item, 'quiet'>, { events, phases }: Ho
     warnOfChoice(context, source, `${describe(source.object)} is a ${events.join(',')} hook, and now ${consequence}`);
   const [first] = phases;
 
-  if (events.some((event) => /delete|rollback|test|fail/i.test(event))) {
-    warnThatItNow('runs only at installs and upgrades');
-  }
+  const lost = events.filter((event) => /delete|rollback|test|fail/i.test(event));
+  if (lost.length > 0) warnThatItNow(`does not run for ${lost.join(',')}`);
   if (events.includes('post-install') && events.includes('pre-upgrade') && !events.includes('pre-install')) {
     warnThatItNow('starts together with the workloads, which a first install may need');
     return 'main';
@@ -107,7 +106,7 @@ function phaseOfRun(source: Source & Pick<Item, 'quiet'>, { events, phases }: Ho
 function offHook(object: KubeObject, hook: Hook | undefined): KubeObject {
   const plain = withoutHookAnnotations(object);
   const occasion = hook && runsAtOf(hook);
-  const isMarked = occasion === 'test' || (occasion !== undefined && isRun(object));
+  const isMarked = occasion === 'test' || (occasion !== undefined && (isRun(object) || isAction(object)));
   return isMarked ? withAnnotations(plain, { [HOOKLESS.runsAt]: occasion }) : plain;
 }
 

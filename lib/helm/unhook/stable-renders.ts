@@ -3,6 +3,7 @@ import { annotation, HOOKLESS, withAnnotations } from '../../manifest/annotation
 import { hookOf } from '../../manifest/hooks';
 import { isClaim, isJob } from '../../manifest/kinds';
 import { isFields, isKind, type KubeObject } from '../../manifest/object';
+import { plainName } from './jobs';
 import type { Source } from './model';
 import { withoutRestartTriggers } from './restart-triggers';
 import { type RenderClock, withoutTime } from './timestamps';
@@ -11,8 +12,12 @@ import { type RenderClock, withoutTime } from './timestamps';
  * Takes out what a chart makes anew at each render only to force a rollout or a new Job: synth does that when there is
  * a change. `renders` are of one command. What has to stay, such as a variable, is left for the comparison to refuse.
  */
-export function stableRenders(renders: readonly (readonly Source[])[], clock: RenderClock | undefined): Source[][] {
-  const undated = renders.map((render) => renamed(render, (object) => withoutTime(object.metadata.name, clock)));
+export function stableRenders(renders: readonly (readonly Source[])[], clock: RenderClock | undefined, deployedJobs: readonly string[] = []): Source[][] {
+  const undatedName = (object: KubeObject): string => {
+    const { name } = object.metadata;
+    return deployedJobs.includes(plainName(object)) ? name : withoutTime(name, clock);
+  };
+  const undated = renders.map((render) => renamed(render, undatedName));
   const named = undated.map((render, index) => {
     const other = undated[(index + 1) % undated.length];
     return renamed(render, stableNameFinder(render, other));

@@ -1,6 +1,6 @@
 import { HOOKLESS, withAnnotations } from '../../manifest/annotations';
-import { runsAt, runsAtOf } from '../../manifest/hooks';
-import { isJob, isPassive } from '../../manifest/kinds';
+import { isAction, runsAt, runsAtOf } from '../../manifest/hooks';
+import { isPassive } from '../../manifest/kinds';
 import { describe, type KubeObject, stringAt } from '../../manifest/object';
 import { podSpecsOf } from '../../manifest/pods';
 import type { Context, Item } from './model';
@@ -16,7 +16,7 @@ const ACTIVE_KINDS = ['RoleBinding', 'ClusterRoleBinding', 'NetworkPolicy', 'Res
 export function markTemporary(items: readonly Item[], context: Context): readonly Item[] {
   const temporary = items.filter(({ object, hook }) => hook?.deletedOnSuccess && hasEffect(object));
   if (temporary.length === 0) return items;
-  const occasions = new Set(items.filter(({ object }) => isJob(object)).map(({ object }) => runsAt(object)));
+  const occasions = new Set(items.filter(({ object }) => isAction(object)).map(({ object }) => runsAt(object)));
 
   const marked = new Map<Item, Item>();
   for (const item of temporary) {
@@ -33,7 +33,8 @@ export function markTemporary(items: readonly Item[], context: Context): readonl
 }
 
 function hasEffect(object: KubeObject): boolean {
-  return ACTIVE_KINDS.includes(object.kind) || (!isPassive(object) && podSpecsOf(object).length === 0);
+  if (ACTIVE_KINDS.includes(object.kind)) return true;
+  return !isPassive(object) && !isAction(object) && podSpecsOf(object).length === 0;
 }
 
 function adviceFor(object: KubeObject): string {

@@ -6,6 +6,7 @@ import { applyScope } from '../../synth/scope';
 import type { ChartFacts } from '../secrets/facts';
 import { differences, UNSTABLE_RENDER } from './differences';
 import { prepareJobs, withConfigHashes } from './jobs';
+import { leftoverTimes } from './leftover-times';
 import type { Context, Item, Source, Spelling, UnhookOptions } from './model';
 import { withWaves } from './order';
 import { withoutPlaceholders } from './placeholders';
@@ -26,6 +27,8 @@ export interface Renders {
   readonly namespace: string;
   /** Known only to whoever ran Helm. It tells which times to leave out, and never reaches the result. */
   readonly clock?: RenderClock;
+  /** Jobs that are deployed under these names keep them, though a name ends in a time. */
+  readonly deployedJobs?: readonly string[];
   /** Known only to whoever has the chart. */
   readonly facts?: ChartFacts;
 }
@@ -48,6 +51,7 @@ export function unhook(renders: Renders, options: UnhookOptions, spelling: Spell
   const isCompared = second && !options.ignoreRules?.includes(UNSTABLE_RENDER);
   const unstable = isCompared ? differences(first, second, spelling) : [];
   throwIfAny([...report.errors, ...unstable]);
+  if (isCompared && renders.clock) throwIfAny(leftoverTimes(first, renders.clock, spelling));
   return { items: withWaves(withConfigHashes(first)), warnings: report.warnings, existing };
 }
 
@@ -76,7 +80,7 @@ export function rehearse(
 function withStableRenders(renders: Renders, options: UnhookOptions): Renders {
   if (options.ignoreRules?.includes(UNSTABLE_RENDER)) return renders;
   const given = renders.second ? [renders.first, renders.second] : [renders.first];
-  const [first, second] = stableRenders(given, renders.clock);
+  const [first, second] = stableRenders(given, renders.clock, renders.deployedJobs);
   return { ...renders, first, second };
 }
 

@@ -1,7 +1,7 @@
 import { annotation, HOOKLESS } from '../../manifest/annotations';
 import { isGeneratorObject } from '../../manifest/generator';
 import { contentHash } from '../../manifest/hash';
-import { runsAt } from '../../manifest/hooks';
+import { isAction, runsAt } from '../../manifest/hooks';
 import { goesLast, isCustomResource, isJob, isPassive } from '../../manifest/kinds';
 import { isRevision, logicalKey } from '../../manifest/logical-name';
 import { namesIn, passagesOf } from '../../manifest/mentions';
@@ -20,8 +20,8 @@ export function configDigest(config: KubeObject): string {
   return contentHash([fieldsAt(config, 'data'), fieldsAt(config, 'binaryData')]);
 }
 
-export function isHookJob(object: KubeObject): boolean {
-  return isJob(object) && runsAt(object) !== undefined;
+export function isScheduledHook(object: KubeObject): boolean {
+  return isAction(object) && runsAt(object) !== undefined;
 }
 
 export function hookDigest(job: KubeObject): string {

@@ -37,7 +37,7 @@ export function installOnlyWarning({ object, place }: Resource, run: Run, state:
   if (annotation(object, HOOKLESS.firstInstall) !== undefined) return undefined;
   return {
     place,
-    message: `${subject}, and is in the output: it runs on any cluster that has no Job of its name, even on live data`,
+    message: `${subject}, and is in the output: it runs on any cluster that lacks it, even on live data`,
     fix: `once the release is installed, add ${INSTALLED}, which takes it out`,
   };
 }

@@ -8,7 +8,7 @@ import { isClaim } from '../../manifest/kinds';
 import { logicalKey } from '../../manifest/logical-name';
 import type { KubeObject } from '../../manifest/object';
 import type { Resource } from '../model';
-import { hookDigest, isHookJob } from './digests';
+import { hookDigest, isScheduledHook } from './digests';
 
 /** What this synth is to one release, as Helm would see it: an install, an upgrade, or neither. */
 export class ReleaseState {
@@ -32,7 +32,7 @@ export class ReleaseState {
   ) {
     const entry = lock.releases.get(members[0].release);
     this.before = entry?.draft ? undefined : entry;
-    const hooks = members.filter(({ object }) => isHookJob(object));
+    const hooks = members.filter(({ object }) => isScheduledHook(object));
     const jobs = hooks.map(({ object }) => object);
     this.isMarkedInstalled = jobs.some((job) => annotation(job, HOOKLESS.installed) === 'true');
     this.requests = new Set([...(this.before?.hooks?.requests ?? []), ...jobs.flatMap(requestsOf)]);

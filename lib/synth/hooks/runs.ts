@@ -1,6 +1,7 @@
 import { annotation, annotationList, HOOKLESS } from '../../manifest/annotations';
 import { contentHash } from '../../manifest/hash';
 import { runsAt } from '../../manifest/hooks';
+import { isJob } from '../../manifest/kinds';
 import { logicalKey } from '../../manifest/logical-name';
 import type { KubeObject } from '../../manifest/object';
 import { hasFixedName, specHash } from '../job-names';
@@ -50,16 +51,21 @@ function installRun(job: KubeObject, { state, hooks }: Release): Run {
   return { isInOutput: !namesRerun && (isStillRequested || !state.isMarkedInstalled), hash };
 }
 
+/** Only a Job's references are known well enough to rename it. */
+function keepsName(hook: KubeObject): boolean {
+  return !isJob(hook) || hasFixedName(hook);
+}
+
 /** Format 1 has no hashes. The Job may stay only if the old output has it under the very name that it would get. */
 function deployedHash(job: KubeObject, { before }: ReleaseState): string | undefined {
-  if (hasFixedName(job)) return before?.objects.get(logicalKey(job))?.hashed ? undefined : '';
+  if (keepsName(job)) return before?.objects.get(logicalKey(job))?.hashed ? undefined : '';
   const hash = specHash(job);
   return before?.jobHashes?.includes(hash) ? hash : undefined;
 }
 
 /** A new name for each upgrade of the workloads, each edit of the hook, and each request. */
 function repeatedHash(job: KubeObject, { state, workloads }: Release): string {
-  if (hasFixedName(job)) return '';
+  if (keepsName(job)) return '';
   if (state.predatesRecords(job)) return specHash(job);
   const digest = hookDigest(job);
   const record = state.recordOf(logicalKey(job));

@@ -4,13 +4,13 @@ import type { HooksLock, Tracked } from '../../lock/hooks';
 import type { Lock, ReleaseLock } from '../../lock/lock';
 import { annotation, HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { contentHash } from '../../manifest/hash';
-import { isTest, runsAt } from '../../manifest/hooks';
+import { isAction, isTest, runsAt } from '../../manifest/hooks';
 import { isJob } from '../../manifest/kinds';
 import { logicalKey } from '../../manifest/logical-name';
 import { isKind, type KubeObject, objectKey } from '../../manifest/object';
 import type { JobNaming } from '../job-names';
 import type { Resource } from '../model';
-import { type ConfigMaps, hookDigest, isHookJob, workloadDigests } from './digests';
+import { type ConfigMaps, hookDigest, isScheduledHook, workloadDigests } from './digests';
 import { asInstallOnly, installOnlyWarning } from './install-only';
 import { ReleaseState } from './release-state';
 import { withConfigHash } from './rolls';
@@ -57,7 +57,7 @@ export function withHookRecords(releases: Lock['releases'], { records }: Schedul
 }
 
 function needsScheduling(object: KubeObject): boolean {
-  return isHookJob(object) || namesOtherJobs(object) || annotation(object, HOOKLESS.rollsWith) !== undefined;
+  return isScheduledHook(object) || namesOtherJobs(object) || annotation(object, HOOKLESS.rollsWith) !== undefined;
 }
 
 function namesOtherJobs(object: KubeObject): boolean {
@@ -75,7 +75,7 @@ function scheduleRelease(
   const objects = members.map(({ object }) => object);
   const digests = workloadDigests(objects, configMaps);
   const state = new ReleaseState(members, digests, lock, report);
-  const release = { state, hooks: objects.filter(isHookJob), workloads: contentHash(Object.fromEntries(digests)) };
+  const release = { state, hooks: objects.filter(isScheduledHook), workloads: contentHash(Object.fromEntries(digests)) };
 
   const tracked: Record<string, Tracked> = {};
   for (const [key, digest] of digests) tracked[key] = { digest };
@@ -85,7 +85,7 @@ function scheduleRelease(
   }
 
   const leftOut = new Set<KubeObject>();
-  for (const member of members.filter(({ object }) => isHookJob(object))) {
+  for (const member of members.filter(({ object }) => isScheduledHook(object))) {
     const { object } = member;
     const run = runOf(object, release);
     if (!run.isInOutput) leftOut.add(object);
@@ -107,7 +107,7 @@ function scheduleRelease(
   // What Helm deleted after a hook, such as its binding, leaves with it.
   const running = new Set(release.hooks.filter((job) => !leftOut.has(job)).map(runsAt));
   const isInOutput = (object: KubeObject): boolean => {
-    if (isJob(object)) return !leftOut.has(object);
+    if (isAction(object)) return !leftOut.has(object);
     const occasion = runsAt(object);
     return (occasion !== 'install' && occasion !== 'upgrade') || running.has(occasion);
   };
@@ -119,5 +119,5 @@ function scheduleRelease(
 
 function forEngines(object: KubeObject, hasFluxWaves: boolean): KubeObject {
   if (isTest(object)) return withAnnotations(object, { [IGNORE_HEALTH]: 'true' });
-  return isJob(object) && runsAt(object) === 'install' ? asInstallOnly(object, hasFluxWaves) : object;
+  return isAction(object) && runsAt(object) === 'install' ? asInstallOnly(object, hasFluxWaves) : object;
 }

@@ -106,6 +106,16 @@ describe('an install-only hook', () => {
     expect(get('Deployment', 'web').spec.template.spec.initContainers[0].args).toEqual([`job/${name}`]);
   });
 
+  test('so it is with a custom resource that acts once, while one that is state stays', async () => {
+    const custom = (events: string, kind: string) => hook(events, plain('db.example.com/v1', kind, 'main', { spec: {} }));
+    const hooks = [custom('post-install', 'Restore'), custom('pre-upgrade', 'Backup'), custom('pre-install', 'Cluster')];
+    const folder = new Folder();
+    const kindsAt = async (tag: number) =>
+      (await folder.commit([web(tag), ...hooks])).objects.filter(({ metadata }) => metadata.name === 'main').map(({ kind }) => kind).sort();
+    expect(await kindsAt(1)).toEqual(['Cluster', 'Restore']);
+    expect(await kindsAt(2)).toEqual(['Backup', 'Cluster']);
+  });
+
   test('a binding that Helm deletes after it is reported, and leaves with it', async () => {
     const policy = { 'helm.sh/hook-delete-policy': 'before-hook-creation, hook-succeeded' };
     const once = annotated(hook('post-install', binding('once')), policy);

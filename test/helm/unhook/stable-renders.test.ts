@@ -89,6 +89,9 @@ describe('from two renders', () => {
     const [web, ...jobs] = objectsOf(render, render, clock);
     expect(web.spec.template.metadata.annotations).toEqual(kept);
     expect(jobs.map(({ metadata }) => metadata.name)).toEqual(['a', 'b-2025-01-01-00-00']);
+
+    const inVariable = [deployment('web', { container: { env: [{ name: 'AT', value: '1772357415' }] } })];
+    expect(() => objectsOf(inVariable, inVariable, clock)).toThrow(/time of the render at .*env\[0\]/);
   });
 });
 
