@@ -92,6 +92,15 @@ test('a class that needs a Job goes right behind it', () => {
   expect(wavesOf(app)).toMatchObject({ 'Job prepare': 97, 'IngressClass public': 98, 'Deployment proxy': 99 });
 });
 
+test('an Ingress does not hold up what a third release needs of its own', () => {
+  const { app, shop } = platform();
+  const routing = new Release(app, 'routing', { namespace: 'shop' });
+  configMap(routing, 'hosts');
+  ingress(routing, 'storefront');
+  deployment(shop, 'worker', mounts.config('hosts'));
+  expect(wavesOf(app)).toMatchObject({ 'ConfigMap hosts': 98, 'Ingress storefront': 99 });
+});
+
 test('a Certificate that only an Ingress uses holds no workload up', () => {
   const { app, metrics, shop } = platform();
   object(metrics, 'cert-manager.io/v1', 'ClusterIssuer', 'acme');

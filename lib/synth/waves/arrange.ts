@@ -20,7 +20,8 @@ export function arrangeRelease(name: string, edges: ReleaseEdges, app: AppGraph,
   const members = app.members.get(name) as ResourcesByKey;
   // The shared release has no workloads, so it is never long to wait for.
   const outward = edges.outward.filter(({ to }) => releaseOf(to, app) !== sharedRelease);
-  return [...definitionsFirst(members, { ...edges, outward }), ...waitingLast(members, edges.inside, outward)];
+  const relevant = { ...edges, outward };
+  return [...definitionsFirst(members, relevant), ...waitingLast(members, relevant)];
 }
 
 /** Puts the CRDs, classes and Namespaces that other releases wait for ahead of all that takes time. */
@@ -49,10 +50,11 @@ function definitionsFirst(members: ResourcesByKey, { inside, outward, awaited }:
 }
 
 /** Puts an Ingress, a monitor or the like behind the rest of its release, if it waits for more than the rest does. */
-function waitingLast(members: ResourcesByKey, inside: readonly Edge[], outward: readonly Edge[]): Edge[] {
+function waitingLast(members: ResourcesByKey, { inside, outward, awaited }: ReleaseEdges): Edge[] {
   if (outward.length === 0) return [];
   const rest = essentialKeys(members, inside);
-  if (![...rest].some((key) => takesTime(objectAt(key, members)))) return [];
+  const isWorthAWave = [...rest].some((key) => awaited.has(key) || takesTime(objectAt(key, members)));
+  if (!isWorthAWave) return [];
 
   const groupsForRest = new Set(outward.filter(({ from }) => from.some((key) => rest.has(key))).map(({ to }) => to));
   const awaitedByRest = new Set([...groupsForRest].flat());

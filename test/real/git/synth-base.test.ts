@@ -20,6 +20,16 @@ test('local drafts evict the deployed revision; --check --base sees that, and --
   expect([(await check()).code, (await check('--base', 'main')).code]).toEqual([0, 0]);
 });
 
+test('a dependency that was only drafted leaves no trace after --base', async () => {
+  const { git, synth, check, waveOf } = await Clone.deployed();
+  await synth({ db: 'first' });
+  await synth({ db: '' });
+  expect([waveOf('db'), (await check('--base', 'main')).code]).toEqual(['98', 1]);
+
+  await synth({}, '--base', 'main');
+  expect([waveOf('db'), git('status', '--porcelain', 'dist', 'hookless-lock')]).toEqual(['99', '']);
+});
+
 test('after git revert, --base moves nothing later and keeps the revision that is running', async () => {
   const { git, synth, commit, check, revisions, waveOf } = await Clone.deployed();
   await commit({ db: 'first', text: 'v2' });
