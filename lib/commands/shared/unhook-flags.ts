@@ -10,10 +10,11 @@ import {
   type Spelling,
   type UnhookOptions,
 } from '../../helm/unhook/model';
+import { addGeneratorFlags, type GeneratorFlags } from './generator-flags';
 import { kindsOption } from './kinds-flag';
 
 /** What `addUnhookFlags` declares, and `--ignore`. */
-export interface UnhookFlags {
+export interface UnhookFlags extends GeneratorFlags {
   readonly existingSecret?: readonly string[];
   readonly externalSecret?: readonly string[];
   readonly secretStore?: ExternalSecretChoice['store'];
@@ -99,7 +100,7 @@ function parseStore(value: string): UnhookFlags['secretStore'] {
 
 /** Declares the flags that say how a chart comes off its hooks. */
 export function addUnhookFlags(command: Command): Command {
-  return command
+  command
     .option(
       '--existing-secret <name[=other]>',
       'leave a Secret out: it is in the cluster, under this name or another',
@@ -122,6 +123,7 @@ export function addUnhookFlags(command: Command): Command {
     .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
     .addOption(kindsOption())
     .option('--keep-job-name <name>', "give a Job's name no hash", collect);
+  return addGeneratorFlags(command);
 }
 
 export function checkUnhookFlags(flags: UnhookFlags, command: Command): void {

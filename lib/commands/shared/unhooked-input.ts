@@ -3,6 +3,7 @@ import type { ChartPin } from '../../lock/chart';
 import type { Existing } from '../../manifest/catalog';
 import { impliedNamespace } from '../../synth/implied-namespace';
 import type { Resource, SynthInput } from '../../synth/model';
+import { generatorOptionsOf } from './generator-flags';
 import type { Io } from './io';
 import { kindsOf } from './kinds-flag';
 import type { UnhookFlags } from './unhook-flags';
@@ -34,7 +35,7 @@ export function unhookedInput(
     resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
   }
   return {
-    releases: [{ name, namespace, chart, place: chart ? name : '--name' }],
+    releases: [{ name, namespace, chart, generator: generatorOptionsOf(flags), place: chart ? name : '--name' }],
     resources,
     existing,
     kinds: kindsOf(flags, io),

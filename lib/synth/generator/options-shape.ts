@@ -3,11 +3,11 @@ import * as is from '../../base/props/shapes';
 import { named } from '../../manifest/name-shape';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
 import { cronJobSchedule } from '../../manifest/schedule-shape';
-import type { GeneratorOptions } from './options';
+import { type GeneratorOptions, isImageReference } from './options';
 
 export const GENERATOR_OPTIONS: Shape<GeneratorOptions> = is.object<GeneratorOptions>({
   image: is.where(is.text, (image) => {
-    if (/^[\w][\w.:/@-]*$/.test(image) && !image.includes('://')) return undefined;
+    if (isImageReference(image)) return undefined;
     return { message: 'is no image reference', fix: 'give one such as registry.example.com/library/node:24-alpine' };
   }),
   imagePullSecrets: is.listOf(named(DNS_SUBDOMAIN)),

@@ -43,3 +43,7 @@ export interface GeneratorOptions {
    */
   readonly tolerations?: Readonly<IPodSpec['tolerations']>;
 }
+
+export function isImageReference(text: string): boolean {
+  return /^\w[\w.:/@-]*$/.test(text) && !text.includes('://');
+}

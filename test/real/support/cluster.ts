@@ -209,6 +209,8 @@ export class Cluster {
       'cert-dir': this.dir,
       // The Service `kubernetes` cannot point at loopback.
       'endpoint-reconciler-type': nodeFacingAddress ? 'lease' : 'none',
+      // Beside a real node only the pods' addresses have a route, so webhooks are called at their endpoints.
+      'enable-aggregator-routing': Boolean(nodeFacingAddress),
       'kubelet-preferred-address-types': 'InternalIP',
       'service-cluster-ip-range': SERVICE_RANGE,
       'authorization-mode': 'RBAC',
