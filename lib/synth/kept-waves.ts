@@ -9,7 +9,11 @@ import type { ReleaseInput, SynthesizedRelease, Wave } from './model';
  * object that it ever held. A wave therefore stays, or comes back, while the output has an object that was once in it.
  * `waves` has the wave of each object.
  */
-export function keptWaves(release: ReleaseInput, waves: ReadonlyMap<string, number>, lock: ReleaseLock | undefined): number[] {
+export function keptWaves(
+  release: ReleaseInput,
+  waves: ReadonlyMap<string, number>,
+  lock: ReleaseLock | undefined,
+): number[] {
   const kept = new Set(waves.values());
   if (lock && !lock.removed && !release.resetWaves) {
     for (const [key, wave] of waves) {

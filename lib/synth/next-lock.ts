@@ -22,7 +22,13 @@ export function nextReleaseLocks(
     // Every earlier object counts as gone, unless it is still in the output.
     const objects = new Map([...markedGone(before), ...objectsInOutput(release, owning)]);
     const waves = release.waves.map(({ number }) => number);
-    next.set(name, { waves, pinnedWaves: pinnedWavesOf(release, owning), objects, shared: name === sharedRelease, chart: release.chart });
+    next.set(name, {
+      waves,
+      pinnedWaves: pinnedWavesOf(release, owning),
+      objects,
+      shared: name === sharedRelease,
+      chart: release.chart,
+    });
   }
 
   for (const [name, before] of lock.releases) {
@@ -30,7 +36,12 @@ export function nextReleaseLocks(
     if (!hasLeftTheApp) continue;
     // Only the shared release gets this far without a removal.
     const removed = removals.get(name) ?? before.removed ?? 'prune';
-    next.set(name, { waves: before.waves, objects: markedGone({ ...before, removed }), shared: before.shared, removed });
+    next.set(name, {
+      waves: before.waves,
+      objects: markedGone({ ...before, removed }),
+      shared: before.shared,
+      removed,
+    });
   }
   return next;
 }
@@ -56,7 +67,12 @@ function objectsInOutput({ waves }: SynthesizedRelease, before: ReleaseLock | un
     // A config's revisions and its plain copy share one entry. It is protected if all are, and hashed if any is.
     const others = objects.get(key) ?? { protected: true, hashed: false };
     const formerWaves = formerWavesOf(before?.objects.get(key), wave);
-    objects.set(key, { wave, formerWaves, protected: isProtected && others.protected, hashed: isHashed || others.hashed });
+    objects.set(key, {
+      wave,
+      formerWaves,
+      protected: isProtected && others.protected,
+      hashed: isHashed || others.hashed,
+    });
   }
   return objects;
 }

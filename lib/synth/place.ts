@@ -38,7 +38,17 @@ export function placeRelease(
 
   const { name, namespace, flux } = release;
   const { dependsOn, reasons, outsideReasons, heldByLock } = order;
-  return { name, namespace, flux, waves, dependsOn, reasons, outsideReasons, heldByLock, expects: expectationsOf(resources, catalog) };
+  return {
+    name,
+    namespace,
+    flux,
+    waves,
+    dependsOn,
+    reasons,
+    outsideReasons,
+    heldByLock,
+    expects: expectationsOf(resources, catalog),
+  };
 }
 
 /** What each wave must wait for in other releases, beyond what the waves before it have waited for. */

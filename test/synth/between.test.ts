@@ -76,7 +76,11 @@ test("releases that use each other's CRD and class wait for those alone, and hol
 });
 
 test('the stream has each object after what it needs', () => {
-  const kinds = [...platform().app.synthYaml().matchAll(/^kind: (.*)/gm)].map(([, kind]) => kind);
+  const kinds = [
+    ...platform()
+      .app.synthYaml()
+      .matchAll(/^kind: (.*)/gm),
+  ].map(([, kind]) => kind);
   expect(kinds.indexOf('CustomResourceDefinition')).toBeLessThan(kinds.indexOf('ServiceMonitor'));
   expect(kinds.indexOf('IngressClass')).toBeLessThan(kinds.indexOf('Ingress'));
   expect(kinds.filter((kind) => kind === 'Deployment')).toHaveLength(3);

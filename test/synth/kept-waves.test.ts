@@ -30,7 +30,8 @@ function commit(source: string, before: Lock = EMPTY_LOCK, options: Partial<Rele
   return { waves, files, warnings, lock: parseLock(files, 'lock') };
 }
 
-const history = (...sources: string[]) => sources.reduce((last, source) => commit(source, last.lock), commit(sources[0]));
+const history = (...sources: string[]) =>
+  sources.reduce((last, source) => commit(source, last.lock), commit(sources[0]));
 
 describe('an empty wave', () => {
   test('outlasts its last object until the release next changes', () => {
@@ -88,7 +89,8 @@ describe('against a base', () => {
 });
 
 describe('drift', () => {
-  const reversals = (count: number) => history(...Array.from({ length: count }, (_, index) => (index % 2 ? 'b<a' : 'a<b')));
+  const reversals = (count: number) =>
+    history(...Array.from({ length: count }, (_, index) => (index % 2 ? 'b<a' : 'a<b')));
 
   test.each([
     ['steps', () => history('a<b<c<d', 'a b c d'), 'a b c d', '4 waves run one after another, where 1 wave would do'],

@@ -78,7 +78,12 @@ export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<s
 }
 
 /** `weakGuesses` have no say in the order of the sync-waves, and give way to it. */
-function withSyncWaves(edges: readonly Edge[], weakGuesses: readonly Edge[], app: AppGraph, report: Report): readonly Edge[] | undefined {
+function withSyncWaves(
+  edges: readonly Edge[],
+  weakGuesses: readonly Edge[],
+  app: AppGraph,
+  report: Report,
+): readonly Edge[] | undefined {
   const added = [...splitByRelease(edges, app)].flatMap(([name, { inside }]) => {
     const members = app.members.get(name) as ResourcesByKey;
     return annotatedOrder(members, inside, report);
@@ -87,7 +92,12 @@ function withSyncWaves(edges: readonly Edge[], weakGuesses: readonly Edge[], app
   return settle([...edges, ...added, ...weakGuesses], app, report);
 }
 
-function withArrangement(edges: readonly Edge[], app: AppGraph, sharedRelease: string, report: Report): readonly Edge[] {
+function withArrangement(
+  edges: readonly Edge[],
+  app: AppGraph,
+  sharedRelease: string,
+  report: Report,
+): readonly Edge[] {
   const added = [...splitByRelease(edges, app)].flatMap(([name, own]) => arrangeRelease(name, own, app, sharedRelease));
   if (added.length === 0) return edges;
   // What is added gives way before anything else, so there is no cycle to report.

@@ -26,11 +26,7 @@ export function numberApp(edges: readonly Edge[], app: AppGraph, lock: Lock): Ap
  * Numbers each release by itself. Objects that share a wave wait together, so the waves may then form a cycle where
  * the objects form none. Only the releases on such a cycle are numbered again, with those objects apart.
  */
-function numberReleases(
-  edges: readonly Edge[],
-  app: AppGraph,
-  lock: Lock,
-): AppNumbering {
+function numberReleases(edges: readonly Edge[], app: AppGraph, lock: Lock): AppNumbering {
   const edgesByRelease = splitByRelease(edges, app);
   const numberings = new Map<string, Numbering>();
   const number = (release: ReleaseInput, added: readonly Edge[]): void => {

@@ -8,7 +8,11 @@ import type { Numbering } from './number';
 import { type AppGraph, graphOfApp, type ResourcesByKey } from './settle';
 
 /** The releases with a wave that would wait for itself, by way of other releases. */
-export function releasesInCycles(reasons: ReadonlyMap<string, readonly OutsideReason[]>, numberings: ReadonlyMap<string, Numbering>, app: AppGraph): ReleaseInput[] {
+export function releasesInCycles(
+  reasons: ReadonlyMap<string, readonly OutsideReason[]>,
+  numberings: ReadonlyMap<string, Numbering>,
+  app: AppGraph,
+): ReleaseInput[] {
   const graph = new WaitGraph();
   // Where releases depend on each other in a circle, that is already reported.
   const isExplicitOrderKept = app.explicitOrder.edges.length > 0;

@@ -30,7 +30,9 @@ function lockOfFormat1({ items, oldWaves }: Story): Lock {
   const files = new Map([['hookless-lock.json', '{ "format": 1, "fluxNamespace": "flux-system" }']]);
   for (const release of RELEASES) {
     const own = items.filter((item) => item.release === release);
-    const objects = Object.fromEntries(own.map((item) => [keyOf(item, items), { wave: oldWaves[items.indexOf(item)] }]));
+    const objects = Object.fromEntries(
+      own.map((item) => [keyOf(item, items), { wave: oldWaves[items.indexOf(item)] }]),
+    );
     files.set(`releases/${release}.json`, JSON.stringify({ waves: [95, 96, 97, 98, 99], objects }));
   }
   return parseLock(files, 'lock');
@@ -45,7 +47,8 @@ function play(story: Story, synth: Synth): Commit[] {
       lock = stored(synthesis.lock);
       return { source, before, synthesis };
     } catch (error) {
-      if (!HooklessError.is(error) || !error.problems.every(({ message }) => /dependency cycle/.test(message))) throw error;
+      if (!HooklessError.is(error) || !error.problems.every(({ message }) => /dependency cycle/.test(message)))
+        throw error;
       return { source, before };
     }
   });
@@ -71,7 +74,8 @@ function explicitPairs(source: Source) {
   const reaches = new Set(source.explicit.map(([from, to]) => `${RELEASES[from]} ${RELEASES[to]}`));
   for (const via of RELEASES) {
     for (const from of RELEASES) {
-      for (const to of RELEASES) if (reaches.has(`${from} ${via}`) && reaches.has(`${via} ${to}`)) reaches.add(`${from} ${to}`);
+      for (const to of RELEASES)
+        if (reaches.has(`${from} ${via}`) && reaches.has(`${via} ${to}`)) reaches.add(`${from} ${to}`);
     }
   }
   const present = presentIn(source);
@@ -106,7 +110,8 @@ function hasTrueCycle(source: Source) {
 
 function* wrongRefusals(story: Story, synth: Synth) {
   for (const { source, synthesis } of play(story, synth)) {
-    if (hasTrueCycle(source) === (synthesis !== undefined)) yield synthesis ? 'a cycle passes' : 'refused with no cycle';
+    if (hasTrueCycle(source) === (synthesis !== undefined))
+      yield synthesis ? 'a cycle passes' : 'refused with no cycle';
   }
 }
 
@@ -137,7 +142,8 @@ function written({ releases, lock }: Synthesis) {
 
 function* changesOnSecondSynth(story: Story, synth: Synth) {
   for (const { source, synthesis } of accepted(play(story, synth))) {
-    if (!isDeepStrictEqual(written(synthesis), written(synth(inputOf(source), stored(synthesis.lock))))) yield 'it differs';
+    if (!isDeepStrictEqual(written(synthesis), written(synth(inputOf(source), stored(synthesis.lock)))))
+      yield 'it differs';
   }
 }
 
@@ -171,7 +177,10 @@ const withWaves =
   (alter: (waves: readonly Wave[]) => Wave[]): Synth =>
   (input, lock) => {
     const synthesis = synthesize(input, lock);
-    return { ...synthesis, releases: synthesis.releases.map((release) => ({ ...release, waves: alter(release.waves) })) };
+    return {
+      ...synthesis,
+      releases: synthesis.releases.map((release) => ({ ...release, waves: alter(release.waves) })),
+    };
   };
 
 const waitingForWholeReleases: Synth = (input, lock) => {
@@ -231,6 +240,8 @@ test('the stories have waves that had to be split, and waves that went', () => {
     synthesis.releases.map((release) => ({ ...release, before: before.releases.get(release.name)?.waves ?? [] })),
   );
   const split = releases.filter(({ reasons }) => reasons.some(({ why }) => why.includes('to avoid a cycle')));
-  const shrunk = releases.filter(({ waves, before }) => before.some((old) => !waves.some(({ number }) => number === old)));
+  const shrunk = releases.filter(({ waves, before }) =>
+    before.some((old) => !waves.some(({ number }) => number === old)),
+  );
   expect(Math.min(split.length, shrunk.length)).toBeGreaterThan(4);
 });

@@ -44,7 +44,9 @@ export const stories = fc
   .record({
     items,
     versions: fc.array(version, { minLength: 1, maxLength: 6, size: 'max' }),
-    oldWaves: fc.option(fc.array(fc.integer({ min: 95, max: 99 }), { minLength: COUNT, maxLength: COUNT }), { freq: 2 }),
+    oldWaves: fc.option(fc.array(fc.integer({ min: 95, max: 99 }), { minLength: COUNT, maxLength: COUNT }), {
+      freq: 2,
+    }),
   })
   .map((story) => ({ ...story, sources: story.versions.map((each): Source => ({ items: story.items, ...each })) }));
 export type Story = typeof stories extends fc.Arbitrary<infer T> ? T : never;
@@ -95,7 +97,11 @@ export function inputOf(source: Source): SynthInput {
       place: name,
       dependsOn: explicit.filter(([from]) => from === position).map(([, to]) => RELEASES[to]),
     })),
-    resources: presentIn(source).map((each) => ({ object: objectOf(each, all), release: each.release, place: each.name })),
+    resources: presentIn(source).map((each) => ({
+      object: objectOf(each, all),
+      release: each.release,
+      place: each.name,
+    })),
     dependencies: needsOf(source)
       .filter(({ declared }) => declared)
       .map(({ from, to }) => ({ from: [keyOf(from, all)], to: [keyOf(to, all)], place: from.name })),
@@ -109,7 +115,10 @@ function objectOf(each: Item, all: readonly Item[]): any {
   const target = targetOf(each, all)?.name;
   const metadata = { name, namespace: 'shop' };
   const volumes = target ? [{ name: 'config', configMap: { name: target } }] : [];
-  const template = { metadata: { labels: { name } }, spec: { containers: [{ name: 'main', image: 'app:1' }], volumes } };
+  const template = {
+    metadata: { labels: { name } },
+    spec: { containers: [{ name: 'main', image: 'app:1' }], volumes },
+  };
   switch (kind) {
     case 'Deployment':
       return { apiVersion: 'apps/v1', kind, metadata, spec: { selector: { matchLabels: { name } }, template } };
