@@ -9,9 +9,16 @@ import { Clone } from '../git/clone';
 import { ref } from '../support/api';
 import { type Site, startSite } from '../support/site';
 
-const pod = (tag: number) => ({ container: { image: `example.com/app:${tag}`, env: [{ name: 'DB_HOST', value: 'db' }] } });
+const pod = (tag: number) => ({
+  securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+  container: {
+    image: `example.com/app:${tag}`,
+    env: [{ name: 'DB_HOST', value: 'db' }],
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+  },
+});
 const chart = (tag: number) => [
-  statefulSet('db'),
+  statefulSet('db', pod(1)),
   service('db'),
   deployment('web', pod(tag)),
   hook('post-install', job('restore', pod(tag))),
@@ -35,9 +42,9 @@ describe('under Flux', () => {
       write: async (objects: object[], ...more: string[]) =>
         expect(await folder.commit(objects, ...flags, ...more)).toMatchObject({ code: 0 }),
       /** Pushes what is written, and returns the Jobs that then ran. */
-      deploy: async (more: Record<string, string> = {}) => {
+      deploy: async (files = readFiles(folder.cwd)) => {
         const before = started().length;
-        await site.flux.push({ ...readFiles(folder.cwd), ...more });
+        await site.flux.push(files);
         await site.flux.follow('./shop');
         await site.flux.settled();
         return started().slice(before).filter((name) => name === 'restore' || name === 'backup');
