@@ -3,16 +3,19 @@ import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
 import { plural, printable } from '../../base/text';
 import { HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { DNS_LABEL, nameFault } from '../../manifest/names';
+import { parseKey } from '../../manifest/object';
 import { fluxVersionFault } from '../../output/flux/version';
 import { releaseOfPath, RELEASES_FOLDER } from '../../output/layout';
 import type { OutputInput } from '../../output/output';
 import type { Settings } from '../../output/settings';
 import { wiringClash } from '../../rules/wiring-clash';
 import type { SynthInput } from '../../synth/model';
+import { deployedObjects } from '../../synth/moves';
 import { type Patch, Patcher } from '../../synth/patches';
 import { listFiles } from '../../workspace/files';
 import { exclusively } from '../../workspace/mutex';
 import { publish } from '../../workspace/publish';
+import { readLock } from '../../workspace/read-lock';
 import { resolveSettings } from '../../workspace/resolve-settings';
 import type { WiringFlags } from './wiring-flags';
 
@@ -26,6 +29,7 @@ export interface ReleaseFolder {
 }
 
 const MAX_ENTRY_NAME = 48;
+const LOCK_FOLDER = 'hookless-lock';
 
 /** In the output, the exemption also holds for `check`, and for the command that writes the other folder. */
 const ALLOW_CLASH: Patch = {
@@ -59,6 +63,13 @@ export function writeReleaseFolder(
   });
   const path = printable(folder.path);
   return changes.length === 0 ? `${path} is up to date.\n` : `Changed ${plural(changes.length, 'file')} in ${path}.\n`;
+}
+
+/** The Jobs in a folder's last output, without their hashes. */
+export function jobsInFolder(outdir: string): string[] {
+  const lockDir = join(outdir, LOCK_FOLDER);
+  const identities = [...deployedObjects(readLock(lockDir, undefined)).keys()].map(parseKey);
+  return identities.filter(({ kind }) => kind === 'Job').map(({ name }) => name);
 }
 
 function checkFlags({ fluxVersion, wiringPrefix }: WiringFlags): void {
@@ -100,7 +111,7 @@ function settingsFor({ name, path, cwd, flags }: ReleaseFolder): Settings {
   // An app's lock must be outside its output, which cdk8s wipes. Nothing wipes this folder, so its lock is inside.
   return {
     ...resolveSettings({ outdir, lockDir: `${outdir}-lock`, wiringPrefix: flags.wiringPrefix, flux }, cwd),
-    lockDir: join(outdir, 'hookless-lock'),
+    lockDir: join(outdir, LOCK_FOLDER),
   };
 }
 

@@ -40,7 +40,8 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   const inferNamespace = (): string | undefined =>
     writesNamespace ? certainNamespace(objects, namespaceWarnings) : usualNamespace(objects);
   const namespace = flags.namespace ?? inferNamespace() ?? 'default';
-  const { items, warnings, existing } = unhook({ first, second, namespace }, unhookOptionsOf(flags), FLAG_SPELLING);
+  const deployedJobs = outputDir ? releaseFolders().jobsInFolder(resolve(io.cwd, outputDir)) : [];
+  const { items, warnings, existing } = unhook({ first, second, namespace, deployedJobs }, unhookOptionsOf(flags), FLAG_SPELLING);
   if (items.length === 0) {
     throw new HooklessError({
       place: paths.join(', '),
@@ -58,9 +59,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   };
 
   if (outputDir !== undefined) {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs no code that writes trees
-    const { writeReleaseFolder } = require('../shared/release-folder') as typeof import('../shared/release-folder');
-    io.stdout(writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd, flags }, review));
+    io.stdout(releaseFolders().writeReleaseFolder(input, { name, path: outputDir, cwd: io.cwd, flags }, review));
     return;
   }
   // Only Argo CD keeps a stream's order.
@@ -69,6 +68,11 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   // Whoever applies the stream chooses these objects' namespace, as they did for the chart's own output.
   const withoutNamespace = writesNamespace ? [] : items.filter(({ namespaceImplied }) => namespaceImplied);
   io.stdout(streamOf(synthesis, withoutNamespace));
+}
+
+function releaseFolders(): typeof import('../shared/release-folder') {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- a stream needs no code that writes trees
+  return require('../shared/release-folder') as typeof import('../shared/release-folder');
 }
 
 function checkNames({ namespace, name }: StreamFlags): void {

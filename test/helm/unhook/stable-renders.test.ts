@@ -35,6 +35,13 @@ describe('from one render', () => {
     expect((await folder.commit(dated(second, 2))).runs).toEqual(['seed']);
   });
 
+  test('one that is deployed under its dated name keeps it, until a render has another', async () => {
+    const folder = new Folder();
+    await folder.commit(dated('20260301093059'), '--ignore', 'unstable-render');
+    expect((await folder.commit(dated('20260301093059'))).stdout).toContain('up to date');
+    expect((await folder.commit(dated('20260302180501'))).jobs).toEqual(['seed']);
+  });
+
   test('a version or a day in a name stays, as do times that tell two Jobs apart', async () => {
     const names = ['a-1-2-3', 'b-20260301', 'c-20260301093000', 'c-20260301094500'];
     const { get } = await unhook(names.map((name) => job(name)));
