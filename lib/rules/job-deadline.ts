@@ -13,8 +13,8 @@ export const jobDeadline: Rule = {
   check({ subjects, whole }) {
     const ordered = subjects.filter(({ object }) => isJob(object) && isOrdered(object));
     if (ordered.length === 0) return [];
-    const hasApplication = (whole?.subjects ?? subjects).some(({ object }) => isKind(object, 'Application', 'argoproj.io'));
-    return hasApplication ? findEndlessJobs(ordered) : [];
+    const isForArgoCd = (whole?.subjects ?? subjects).some(({ object }) => isWaitingApplication(object));
+    return isForArgoCd ? findEndlessJobs(ordered) : [];
   },
 };
 
@@ -23,9 +23,7 @@ export const jobDeadlineUnderArgoCd: Rule = { ...jobDeadline, check: ({ subjects
 
 /** One finding for all the Jobs, since one setting of the controller answers it for all. */
 function findEndlessJobs<S extends Subject>(subjects: readonly S[]): Finding<S>[] {
-  const endless = subjects.filter(
-    ({ object }) => canRunForEver(object) && !annotationList(object, HOOKLESS.ignore).includes(jobDeadline.id),
-  );
+  const endless = subjects.filter(({ object }) => canRunForEver(object) && !isExempt(object));
   if (endless.length === 0) return [];
   const jobs = listSome(endless.map(({ object }) => describe(object)));
   return [
@@ -44,10 +42,21 @@ function findEndlessJobs<S extends Subject>(subjects: readonly S[]): Finding<S>[
 /** A pod's own deadline starts only once it is scheduled, and a Job's stops while it is suspended. */
 function canRunForEver(object: KubeObject): boolean {
   if (!isJob(object)) return false;
-  return field(object, 'spec', 'suspend') === true || typeof field(object, 'spec', 'activeDeadlineSeconds') !== 'number';
+  return (
+    field(object, 'spec', 'suspend') === true || typeof field(object, 'spec', 'activeDeadlineSeconds') !== 'number'
+  );
 }
 
 /** Argo CD waits for a hook, and for a wave that another follows. */
 function isOrdered(job: KubeObject): boolean {
   return annotation(job, ARGO.wave) !== undefined || hookOf(job) !== undefined;
+}
+
+/** An Application that is exempt says that its controller has a timeout. */
+function isWaitingApplication(object: KubeObject): boolean {
+  return isKind(object, 'Application', 'argoproj.io') && !isExempt(object);
+}
+
+function isExempt(object: KubeObject): boolean {
+  return annotationList(object, HOOKLESS.ignore).includes(jobDeadline.id);
 }

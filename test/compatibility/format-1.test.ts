@@ -56,6 +56,8 @@ test('what was forgotten stays so', async () => {
 test('the other commands open it', async () => {
   const { cwd, json } = repository();
   expect(await json('revisions', 'list')).toHaveLength(6);
-  expect(await json('check', 'dist')).toMatchObject({ errors: 0, warnings: 0 });
+  // It is wired for Argo CD, and its Job has no deadline.
+  expect(await json('check', 'dist')).toMatchObject({ errors: 0, warnings: 1 });
+  expect(await json('check', 'dist', '--ignore=job-deadline')).toMatchObject({ errors: 0, warnings: 0 });
   expect((await hookless(['graph', 'shop', '--format=text'], { cwd })).stdout).toContain('shop, wave 97');
 });

@@ -3,6 +3,7 @@ import type { IApplication } from '@kubernetes-models/argo-cd/argoproj.io/v1alph
 import { groupBy } from '../../base/collections';
 import { ARGO, HOOKLESS } from '../../manifest/annotations';
 import type { KubeObject } from '../../manifest/object';
+import { jobDeadline } from '../../rules/job-deadline';
 import type { SynthesizedRelease } from '../../synth/model';
 import type { Synthesis } from '../../synth/synthesize';
 import { releaseFolder, sharedApplicationFolder } from '../layout';
@@ -66,6 +67,8 @@ function application(name: string, content: ApplicationContent, argoCd: ArgoCdSe
 
   const annotations: Record<string, string> = { [ARGO.compareOptions]: COMPARE_OPTIONS };
   if (isShared) annotations[HOOKLESS.releases] = releases.map((release) => release.name).join(',');
+  // For `hookless check`, which sees only the output.
+  if (argoCd.hasSyncTimeout) annotations[HOOKLESS.ignore] = jobDeadline.id;
 
   const isEmpty = releases.every(({ waves }) => waves.every(({ resources }) => resources.length === 0));
   const automated = { prune: true, selfHeal: true, allowEmpty: isEmpty || undefined };

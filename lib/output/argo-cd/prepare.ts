@@ -7,7 +7,7 @@ import { stepsByHand, warnOfNewIdleClaims, warnOfUnprunedObjects } from './notic
 import { withSharedSyncWaves } from './sync-waves';
 import { warnOfUnorderedReleases } from './unordered';
 
-/** Puts the releases into their Applications, in the lock and in their sync waves. It throws what would lose objects. */
+/** Puts the releases into their Applications, in the lock and in their sync waves. It refuses a move that prunes. */
 export function prepareForArgoCd(
   synthesis: Synthesis,
   before: Lock,

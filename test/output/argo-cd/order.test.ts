@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { configure, type GitOpsApp, Release } from '../../../lib';
+import { hookless } from '../../support/cli';
 import { annotated, claim, deployment, inNamespace, job, plain } from '../../support/manifests';
 import { newApp, objectsOf, waveOf, wavesOf } from '../../support/synth';
 import { add, History, releaseOf, warningsOf } from './support';
@@ -11,7 +12,11 @@ const mounting = (claimName: string) => ({ volumes: [{ name: 'data', persistentV
 describe('sync waves', () => {
   test('follow every dependency among members, also through a release that is none', () => {
     const names = ['a', 'b', 'c', 'd', 'e'];
-    const release = fc.record({ depth: fc.integer({ min: 0, max: 3 }), needs: fc.subarray(names), isMember: fc.boolean() });
+    const release = fc.record({
+      depth: fc.integer({ min: 0, max: 3 }),
+      needs: fc.subarray(names),
+      isMember: fc.boolean(),
+    });
     const check = fc.property(fc.array(release, { minLength: 5, maxLength: 5 }), (shapes) => {
       const members = names.filter((_, index) => shapes[index].isMember);
       const before = new Map<string, string[]>();
@@ -38,7 +43,9 @@ describe('sync waves', () => {
       const isMember = (object: string) => members.includes(object[0]);
       for (const [object, earlier] of before) {
         if (!isMember(object)) continue;
-        const late = earlier.filter((other) => isMember(other) && waves[`Deployment ${other}`] >= waves[`Deployment ${object}`]);
+        const late = earlier.filter(
+          (other) => isMember(other) && waves[`Deployment ${other}`] >= waves[`Deployment ${object}`],
+        );
         expect(late).toEqual([]);
       }
     });
@@ -95,7 +102,8 @@ describe('sync waves', () => {
 
 describe('the warning that an order does not hold', () => {
   const NAMES = ['billing', 'blog', 'database', 'shop'];
-  const chained = (argoCd: object) => new History().draft(argoCd, NAMES, (app) => needs(app, 'billing', 'shop', 'database'));
+  const chained = (argoCd: object) =>
+    new History().draft(argoCd, NAMES, (app) => needs(app, 'billing', 'shop', 'database'));
 
   test('comes once, with a cure that ends it', () => {
     expect(warningsOf(chained({}))).toMatchObject([
@@ -104,7 +112,9 @@ describe('the warning that an order does not hold', () => {
         fix: expect.stringContaining("{ 'all-in-order': ['billing', 'database', 'shop'] }"),
       },
     ]);
-    expect(warningsOf(chained({ sharedApplications: { 'all-in-order': ['billing', 'database', 'shop'] } }))).toEqual([]);
+    expect(warningsOf(chained({ sharedApplications: { 'all-in-order': ['billing', 'database', 'shop'] } }))).toEqual(
+      [],
+    );
     expect(warningsOf(chained({ allowUnordered: true }))).toEqual([]);
   });
 
@@ -140,6 +150,16 @@ describe('Jobs without a deadline', () => {
       { rule: 'job-deadline', message: expect.stringMatching(/ends Job shop\/migrate, Job shop\/seed$/) },
     ]);
     expect(objectsOf(app)).toEqual(objectsOf(withJobs(newApp())));
+  });
+
+  test.each([
+    [false, ['job-deadline']],
+    [true, []],
+  ])('with hasSyncTimeout: %s, check finds %j in the output', async (hasSyncTimeout, rules) => {
+    const history = new History();
+    history.commit({ hasSyncTimeout }, [], withJobs);
+    const { stdout } = await hookless(['check', 'dist', '--format', 'json'], { cwd: history.dir });
+    expect(JSON.parse(stdout).findings.map(({ rule }) => rule)).toEqual(rules);
   });
 
   test('draw none under Flux, or with a sync timeout', () => {
