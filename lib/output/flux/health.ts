@@ -1,35 +1,52 @@
+import { groupBy } from '../../base/collections';
 import { isEarlierRevision } from '../../manifest/logical-name';
-import { isKind } from '../../manifest/object';
+import { groupOf, type KubeObject } from '../../manifest/object';
+import { factsOf, readyConditionOf } from '../../manifest/projects/table';
 import type { Wave } from '../../synth/model';
 import type { HealthCheckExpr } from './model';
 
-/** Flux takes these for healthy while they have no status yet, which is just when their Secret is still missing. */
-const READY_BY_CONDITION = [
-  { kind: 'ExternalSecret', group: 'external-secrets.io' },
-  { kind: 'Certificate', group: 'cert-manager.io' },
-];
-const IS_READY = "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')";
 const IS_BOUND = "has(status.phase) && status.phase == 'Bound'";
 
+/** Flux alone takes a custom resource for healthy while it has no status, and so has made nothing yet. */
 export function healthChecks({ resources, idleClaims }: Wave): HealthCheckExpr[] {
-  const checks: HealthCheckExpr[] = [];
-  for (const { kind, group } of READY_BY_CONDITION) {
-    const objects = resources.map(({ object }) => object).filter((object) => isKind(object, kind, group));
-    if (objects.length === 0) continue;
-    // The provider may have destroyed the version behind an earlier revision, which no new pod needs.
-    const earlierRevisions = objects.filter(isEarlierRevision).map(({ metadata }) => metadata.name);
-    checks.push({ apiVersion: objects[0].apiVersion, kind, current: exempting(earlierRevisions, IS_READY) });
-  }
+  const known = resources.map(({ object }) => object).filter((object) => factsOf(object)?.ready);
+  const byKind = groupBy(known, ({ apiVersion, kind }) => `${kind}.${groupOf(apiVersion)}`);
+  const checks = [...byKind.values()].map(conditionCheck);
   // A PersistentVolumeClaim that no pod mounts may stay Pending for ever.
   if (idleClaims.length > 0) {
-    checks.push({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', current: exempting(idleClaims, IS_BOUND) });
+    const current = `${isAmong('metadata.name', idleClaims)} || (${IS_BOUND})`;
+    checks.push({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', current });
   }
   return checks;
 }
 
-/** A CEL condition that the objects of these names always meet. */
-function exempting(names: readonly string[], condition: string): string {
-  if (names.length === 0) return condition;
-  const quoted = names.map((name) => JSON.stringify(name));
-  return `metadata.name in [${quoted.join(', ')}] || (${condition})`;
+/** The objects are all of one kind. */
+function conditionCheck(objects: readonly KubeObject[]): HealthCheckExpr {
+  const { apiVersion, kind } = objects[0];
+  const awaited = objects.filter(isAwaited);
+  if (awaited.length === 0) return { apiVersion, kind, current: 'true' };
+
+  const type = readyConditionOf(awaited[0]);
+  const isReady = `has(status.conditions) && status.conditions.exists(c, c.type == '${type}' && c.status == 'True')`;
+  const exempt = objects.filter((object) => !isAwaited(object));
+  const current = exempt.length === 0 ? isReady : `${isOneOf(exempt, awaited)} || (${isReady})`;
+  return { apiVersion, kind, current };
+}
+
+/** The provider may have destroyed the version behind an earlier revision, which no new pod needs. */
+function isAwaited(object: KubeObject): boolean {
+  return readyConditionOf(object) !== undefined && !isEarlierRevision(object);
+}
+
+/** A CEL condition that these objects meet, and none of the others. */
+function isOneOf(objects: readonly KubeObject[], others: readonly KubeObject[]): string {
+  const names = objects.map(({ metadata }) => metadata.name);
+  const otherNames = new Set(others.map(({ metadata }) => metadata.name));
+  if (!names.some((name) => otherNames.has(name))) return isAmong('metadata.name', names);
+  const qualified = objects.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
+  return isAmong("(metadata.namespace + '/' + metadata.name)", qualified);
+}
+
+function isAmong(expression: string, texts: readonly string[]): string {
+  return `${expression} in [${texts.map((text) => JSON.stringify(text)).join(', ')}]`;
 }

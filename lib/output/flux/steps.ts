@@ -32,7 +32,8 @@ export function stepsInOrder(releases: readonly SynthesizedRelease[]): Step[] {
     };
   };
   const endOf = (release: SynthesizedRelease): Waits => {
-    const last = release.waves.findLast(holdsUpOthers);
+    // A chart's failed test must not stop another release.
+    const last = release.waves.findLast((wave) => hasObjects(wave) && !wave.tests);
     return last ? onlyAfter(last) : startOf(release);
   };
 
@@ -43,15 +44,14 @@ export function stepsInOrder(releases: readonly SynthesizedRelease[]): Step[] {
       const ofOtherReleases = wave.waitsFor.map((other) => stepAt(other.release, other.wave));
       step.after = [...new Set([...previous.after, ...ofOtherReleases])];
       step.afterOutside = previous.afterOutside;
-      if (holdsUpOthers(wave)) previous = onlyAfter(wave);
+      if (hasObjects(wave)) previous = onlyAfter(wave);
     }
   }
   return earliestFirst([...steps.values()]);
 }
 
-/** An empty wave has nothing to wait for, and a failed test must not stop a deploy. */
-function holdsUpOthers({ resources, tests }: Wave): boolean {
-  return resources.length > 0 && !tests;
+function hasObjects({ resources }: Wave): boolean {
+  return resources.length > 0;
 }
 
 /** Without recursion, since a chain of releases may be longer than the stack is deep. */
