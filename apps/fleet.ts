@@ -10,7 +10,7 @@ const CLUSTERS: Record<string, ShopOptions> = {
 /** One app for each cluster. Each has its own output, lock and Flux entry, in a folder of its name. */
 export function synthFleet(): void {
   for (const [cluster, options] of Object.entries(CLUSTERS)) {
-    const app = new GitOpsApp({ cluster });
+    const app = new GitOpsApp({ cluster, flux: { version: '2.7' } });
     addShop(app, options);
     app.synth();
   }

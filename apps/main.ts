@@ -7,7 +7,12 @@ import { addShop } from './shop';
 
 const app = new GitOpsApp({
   revisionRecords: true,
-  argoCd: { repoURL: 'https://git.example.com/platform/infra.git' },
+  flux: { version: '2.7' },
+  argoCd: {
+    repoURL: 'https://git.example.com/platform/infra.git',
+    sharedApplications: { 'shop-with-drills': ['drills', 'litmus-agent', 'shop'] },
+    hasSyncTimeout: true,
+  },
 });
 const agent = addLitmusAgent(app);
 addPuppet(app);

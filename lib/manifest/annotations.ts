@@ -57,6 +57,7 @@ export const REVISION_LABEL = {
 
 /** Labels that synth puts on Flux Kustomizations. */
 export const WIRING_LABEL = {
+  entry: 'hookless.dev/entry',
   release: 'hookless.dev/release',
   cluster: 'hookless.dev/cluster',
 } as const;

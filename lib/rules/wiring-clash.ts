@@ -18,6 +18,7 @@ export const wiringClash: Rule = {
       yield {
         subject,
         path: ['metadata', 'name'],
+        severity: [first.object, subject.object].some(mayHideCluster) ? 'warning' : 'error',
         message: `${describe(subject.object)} is also at ${first.place}, for another output: on one cluster, each would prune the other's objects`,
         fix: 'give one of them a wiringPrefix or --wiring-prefix; if they are for different clusters, check each by itself',
       };
@@ -29,6 +30,11 @@ export const wiringClash: Rule = {
 export function wiringClashes(one: KubeObject, other: KubeObject): boolean {
   if (isExempt(one) || isExempt(other)) return false;
   return nameInCluster(one) === nameInCluster(other) && sourceOf(one) !== sourceOf(other);
+}
+
+/** Kustomizations from before we labelled them do not say which cluster of a fleet they are for. */
+function mayHideCluster({ kind, metadata }: KubeObject): boolean {
+  return kind === 'Kustomization' && !Object.values(WIRING_LABEL).some((label) => metadata.labels?.[label]);
 }
 
 function isExempt(object: KubeObject): boolean {

@@ -1,21 +1,35 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ARGO_CD_FOLDER, ENTRY_FILE, KUSTOMIZATION, OWN_FOLDERS, RELEASES_FOLDER } from '../output/layout';
+import { ARGO_CD_FOLDER, ENTRY_FILE, KUSTOMIZATION, OWN_FOLDERS } from '../output/layout';
 import { isWithin, realPath } from './files';
 
 /** The search goes breadth first, and ends after this many folders. */
 const MOST_FOLDERS = 5000;
 
+/** By the root of the search. A program with an app for each of many clusters searches once. */
+const outputsBelow = new Map<string, Set<string>>();
+
 /** The folders that look like an output with wiring, in the repositories of `outdirs`. Those may be among them. */
 export function outputsAround(outdirs: readonly string[], cwd: string): string[] {
-  const roots = outdirs.flatMap((outdir) => searchRoot(realPath(outdir), realPath(cwd)) ?? []);
-  const outputs: string[] = [];
-  const folders = [...new Set(roots)];
+  const searches = new Set<Set<string>>();
+  for (const outdir of outdirs.map(realPath)) {
+    const root = searchRoot(outdir, realPath(cwd));
+    if (root === undefined) continue;
+    const outputs = outputsBelow.get(root) ?? search(root);
+    outputsBelow.set(root, outputs.add(outdir));
+    searches.add(outputs);
+  }
+  return [...searches].flatMap((outputs) => [...outputs]);
+}
+
+function search(root: string): Set<string> {
+  const outputs = new Set<string>();
+  const folders = [root];
   for (const folder of folders) {
     const names = subfoldersOf(folder);
-    const isOutput = names.includes(RELEASES_FOLDER) && hasWiring(folder);
-    if (isOutput) outputs.push(folder);
+    const isOutput = OWN_FOLDERS.some((name) => names.includes(name)) && hasWiring(folder);
+    if (isOutput) outputs.add(folder);
     for (const name of names) {
       const isSkipped = name.startsWith('.') || name === 'node_modules' || (isOutput && OWN_FOLDERS.includes(name));
       if (!isSkipped && folders.length < MOST_FOLDERS) folders.push(join(folder, name));

@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import type { Problem } from '../base/problems';
 import type { Report } from '../base/report';
 import { listSome } from '../base/text';
@@ -14,6 +15,9 @@ import { outputsAround } from './other-outputs';
 
 type Read = (path: string) => string | undefined;
 
+/** The cluster of each output, by its folder. Each app of a fleet asks for those of all the others. */
+const clusters = new Map<string, string | undefined>();
+
 const CLASH_FIX =
   'give one a wiringPrefix; if they are for different clusters, give each app its "cluster", ' +
   `or patch the annotation hookless.dev/ignore: ${wiringClash.id} onto the wiring`;
@@ -27,8 +31,13 @@ export function checkWiringClashes(drafts: readonly Draft[], program: readonly D
   const outputs = new Map<string, Read>();
   const ownFolders = drafts.map(({ outdir }) => outdir);
   for (const outdir of outputsAround(ownFolders, cwd)) outputs.set(outdir, onDisk(outdir));
-  for (const { outdir, files } of program) outputs.set(realPath(outdir), (path) => files.get(path));
-  const clusters = new Map([...outputs].map(([outdir, read]) => [outdir, clusterOf(read)]));
+  for (const { outdir, files } of program) {
+    outputs.set(realPath(outdir), (path) => files.get(path));
+    clusters.delete(realPath(outdir));
+  }
+  for (const [outdir, read] of outputs) {
+    if (!clusters.has(outdir)) clusters.set(outdir, clusterOf(read));
+  }
 
   for (const draft of drafts) {
     const ownFolder = realPath(draft.outdir);
@@ -54,7 +63,7 @@ function clusterOf(read: Read): string | undefined {
 
 function onDisk(outdir: string): Read {
   const folder = new SharedFolder(outdir);
-  return (path) => folder.text(path);
+  return (path) => (existsSync(join(outdir, path)) ? folder.text(path) : undefined);
 }
 
 /** By path. A file is named after its object, so namesakes have the same one. */

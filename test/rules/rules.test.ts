@@ -32,6 +32,10 @@ const webhook = (caBundle?: string) =>
     webhooks: [{ clientConfig: { caBundle } }],
   });
 const kustomization = (spec: object) => plain('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', { spec });
+const wave = (output: string, labels = {}, folder = 'releases/shop/wave-99') => {
+  const object = kustomization({ path: `./${output}/${folder}` });
+  return { ...object, metadata: { ...object.metadata, labels } };
+};
 const application = plain('argoproj.io/v1alpha1', 'Application', 'shop');
 const script = configMap('script', { 'run.sh': 'echo ${HOME}' });
 const readsKey = (key: string) =>
@@ -220,7 +224,10 @@ const CASES: Record<string, { faulty: Record<string, object[]>; sound: Record<st
     faulty: {
       'a Job in a wave': [application, inWave(1, job('migrate-1a2b3c'))],
       "only a pod's deadline": [application, inWave(1, job('migrate-1a2b3c', { activeDeadlineSeconds: 60 }))],
-      'a suspended Job': [application, inWave(1, job('migrate-1a2b3c', {}, { suspend: true, activeDeadlineSeconds: 60 }))],
+      'a suspended Job': [
+        application,
+        inWave(1, job('migrate-1a2b3c', {}, { suspend: true, activeDeadlineSeconds: 60 })),
+      ],
     },
     sound: {
       'a deadline': [application, inWave(1, job('migrate-1a2b3c', {}, { activeDeadlineSeconds: 60 }))],
@@ -234,6 +241,13 @@ const CASES: Record<string, { faulty: Record<string, object[]>; sound: Record<st
       'an old Ingress': [plain('networking.k8s.io/v1beta1', 'Ingress', 'a')],
     },
     sound: { 'a new kind under that version': [plain('networking.k8s.io/v1beta1', 'ServiceCIDR', 'a')] },
+  },
+  'wiring-clash': {
+    faulty: { 'one wave in two outputs': [wave('staging'), wave('prod')] },
+    sound: {
+      'two clusters': ['eu', 'us'].map((cluster) => wave(cluster, { 'hookless.dev/cluster': cluster })),
+      "someone else's overlays": [wave('staging', {}, 'apps'), wave('prod', {}, 'apps')],
+    },
   },
   'path-selector': {
     faulty: { 'a hash': [selecting('app-web-c86b8d8b')] },

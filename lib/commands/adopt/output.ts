@@ -27,7 +27,8 @@ export function defaultEngine(output: Output): Engine {
 
 /**
  * The release that synth makes for the Namespaces and CRDs that several releases need, if the output has one.
- * It is named after the Flux entry, less its prefix. A user's release may have a name like it, so its content is checked too.
+ * It is named after the Flux entry, less its prefix. A user's release may have a name like it, so its content is
+ * checked too.
  */
 export function sharedReleaseOf({ entries }: Output): string | undefined {
   const entryName = entries.find(({ file }) => file === ENTRY_FILE)?.object.metadata.name;

@@ -1,7 +1,7 @@
 import { annotationList, ARGO, FLUX, hasFluxSetting } from '../../manifest/annotations';
 import { field, type KubeObject, stringAt } from '../../manifest/object';
-import { waveKustomizationName } from '../../output/layout';
-import { nameWithoutPrefix } from '../../output/read/kustomizations';
+import { waveFolder, waveKustomizationName } from '../../output/layout';
+import { nameWithoutPrefix, waveOfKustomization } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
 import type { Sides } from './difference';
@@ -40,6 +40,16 @@ function removalDeletesObjects(kustomization: Entry, sides: Sides): boolean {
   const policy = stringAt(kustomization.object, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
   if (policy === 'MirrorPrune') return prunes(kustomization.object);
   return policy !== 'Orphan';
+}
+
+/** The objects that a removed Kustomization may delete, though the new output has another one for their wave. */
+export function exposedByRename(kustomization: Entry, sides: Sides): Entry[] {
+  const { before, after } = sides;
+  const position = waveOfKustomization(kustomization.object);
+  if (!position || !kustomizationOf(after, position) || !removalDeletesObjects(kustomization, sides)) return [];
+  const folder = `${waveFolder(position.release, position.wave)}/`;
+  const files = [...before.files.keys()].filter((path) => path.startsWith(folder));
+  return files.flatMap((file) => before.entriesIn(file)).filter(({ object }) => !isProtected(object, before));
 }
 
 /** Why an object that is in both outputs gets deleted on its way from one owner to the other, if it does. */

@@ -74,11 +74,12 @@ export class Kustomizations {
   }
 }
 
-function labelsOf(release: string | undefined, { cluster }: Naming): Record<string, string> | undefined {
+function labelsOf(release: string | undefined, { cluster }: Naming): Record<string, string> {
   const labels: Record<string, string> = {};
   if (cluster !== undefined) labels[WIRING_LABEL.cluster] = cluster;
-  if (release !== undefined) labels[WIRING_LABEL.release] = release;
-  return Object.keys(labels).length > 0 ? labels : undefined;
+  if (release === undefined) labels[WIRING_LABEL.entry] = 'true';
+  else labels[WIRING_LABEL.release] = release;
+  return labels;
 }
 
 function needsDecryption({ resources }: Wave): boolean {

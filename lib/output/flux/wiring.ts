@@ -28,7 +28,7 @@ export function fluxWiring(
 ): FluxWiring {
   const make = new Kustomizations(flux, lock);
   const withPatches = (kustomization: FluxKustomization): FluxKustomization =>
-    patch(kustomization) as object as FluxKustomization;
+    withLabelsOf(kustomization, patch(kustomization) as object as FluxKustomization);
   const finish = hasReadyExpr(flux.version) ? awaitedWhenChanged : awaitedAtEveryCommit;
   const filesByWave = groupBy(files, ([path]) => waveFolderOf(path));
   const steps = stepsInOrder(releases);
@@ -48,12 +48,19 @@ export function fluxWiring(
   const live = releases.flatMap(({ waves }) => waves.map((wave) => byWave.get(wave)!));
   const orphaned = removed
     .filter(({ removal }) => removal === 'orphan')
-    .flatMap(({ name, waves }) => waves.map((wave) => patch(make.orphaning(name, wave))));
+    .flatMap(({ name, waves }) => waves.map((wave) => withPatches(make.orphaning(name, wave))));
   return {
-    entry: patch(make.entry()),
-    waves: [...(live as object[] as KubeObject[]), ...orphaned],
+    entry: withPatches(make.entry()) as object as KubeObject,
+    waves: [...live, ...orphaned] as object[] as KubeObject[],
     warnings: heldUpBySuspension(steps),
   };
+}
+
+/** Whatever reads the output relies on our labels, and a patch may well replace the whole map. */
+function withLabelsOf(unpatched: FluxKustomization, patched: FluxKustomization): FluxKustomization {
+  if (patched === unpatched) return patched;
+  const labels = { ...patched.metadata.labels, ...unpatched.metadata.labels };
+  return { ...patched, metadata: { ...patched.metadata, labels } };
 }
 
 function waveFolderOf(path: string): string | undefined {

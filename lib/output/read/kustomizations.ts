@@ -2,9 +2,14 @@ import { WIRING_LABEL } from '../../manifest/annotations';
 import { type KubeObject, stringAt } from '../../manifest/object';
 import { waveKustomizationName } from '../layout';
 
-/** The name that a wave's Kustomization has without the output's prefix. One with no release label has no prefix. */
-export function nameWithoutPrefix({ metadata }: KubeObject): string {
-  const release = stringAt(metadata.labels, WIRING_LABEL.release);
-  const wave = /-wave-(\d+)$/.exec(metadata.name)?.[1];
-  return release === undefined || wave === undefined ? metadata.name : waveKustomizationName(release, Number(wave));
+/** The wave that a Kustomization of the wiring is for. One without the release's label has no prefix in its name. */
+export function waveOfKustomization({ kind, metadata }: KubeObject): { release: string; wave: number } | undefined {
+  const [, stem, wave] = /^(.+)-wave-(\d+)$/.exec(metadata.name) ?? [];
+  if (kind !== 'Kustomization' || wave === undefined) return undefined;
+  return { release: stringAt(metadata.labels, WIRING_LABEL.release) ?? stem, wave: Number(wave) };
+}
+
+export function nameWithoutPrefix(kustomization: KubeObject): string {
+  const found = waveOfKustomization(kustomization);
+  return found ? waveKustomizationName(found.release, found.wave) : kustomization.metadata.name;
 }

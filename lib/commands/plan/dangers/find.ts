@@ -7,6 +7,7 @@ import { droppedConfigs } from './mounted-config';
 import { oldJobs } from './old-job';
 import { recreatedObjects } from './recreated';
 import { rejectedChanges } from './rejected';
+import { renamedKustomizations } from './renamed-wiring';
 
 /** Gravest first. */
 const FINDERS: readonly DangerFinder[] = [
@@ -14,6 +15,7 @@ const FINDERS: readonly DangerFinder[] = [
   abandonedClaims,
   abandonedTemplates,
   recreatedObjects,
+  renamedKustomizations,
   droppedConfigs,
   rejectedChanges,
   oldJobs,
