@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, type KubeObject } from '../../../lib/manifest/object';
+import { blockingDependency, isReady, specFault } from '../../support/flux-rules';
 import { ignoring, type LiveObject, ref } from './api';
 import { fluxBuild, kustomizeBuild } from './build';
 import type { Cluster } from './cluster';
@@ -76,32 +77,29 @@ export class Applier implements Engine {
     }
   }
 
-  private hasWork({ metadata, spec }: LiveObject, commit: Commit) {
+  private hasWork({ metadata, spec, status }: LiveObject, commit: Commit) {
     if (metadata.deletionTimestamp || !metadata.finalizers) return true;
     const attempt = this.attempts.get(metadata.uid);
-    return (
-      !spec.suspend && (attempt?.key !== `${commit.revision}/${metadata.generation}` || attempt.awaited !== undefined)
-    );
+    if (spec.suspend) return isReady({ status }) && status.observedGeneration !== metadata.generation;
+    return attempt?.key !== `${commit.revision}/${metadata.generation}` || attempt.awaited !== undefined;
   }
 
   private async reconcile(kustomization: LiveObject, commit: Commit, all: readonly LiveObject[]) {
     const { metadata, spec } = kustomization;
     if (metadata.deletionTimestamp) return this.finalize(kustomization);
     if (!metadata.finalizers) await this.cluster.api.patch(kustomization, { metadata: { finalizers: [FINALIZER] } });
-    if (spec.suspend) return;
+    if (spec.suspend) return this.skip(kustomization);
 
     const key = `${commit.revision}/${metadata.generation}`;
     if (this.attempts.get(metadata.uid)?.key !== key) {
       this.attempts.delete(metadata.uid);
-      const blocker = (spec.dependsOn ?? []).find(
-        ({ name, namespace = metadata.namespace }: { name: string; namespace?: string }) =>
-          !all.some(
-            (other) =>
-              other.metadata.name === name && other.metadata.namespace === namespace && isReadyAt(other, commit),
-          ),
+      const fault = specFault(spec);
+      if (fault) return this.stall(kustomization, key, fault);
+      const blocker = blockingDependency(kustomization, commit.revision, (namespace, name) =>
+        all.find((other) => other.metadata.namespace === namespace && other.metadata.name === name),
       );
       if (blocker)
-        return this.report(kustomization, 'False', 'DependencyNotReady', `dependency ${blocker.name} is not ready`);
+        return this.report(kustomization, 'False', 'DependencyNotReady', `dependency ${blocker} is not ready`);
       this.attempts.set(metadata.uid, { key });
       try {
         this.attempts.set(metadata.uid, { key, awaited: await this.applyAndPrune(kustomization, commit) });
@@ -112,6 +110,23 @@ export class Applier implements Engine {
       }
     }
     return this.checkHealth(kustomization, commit, key);
+  }
+
+  /** Flux records the generation whenever it leaves a Kustomization Ready, even one that it has not applied. */
+  private async skip(kustomization: LiveObject) {
+    if (!isReady(kustomization)) return;
+    await this.cluster.api.setStatus(kustomization, { observedGeneration: kustomization.metadata.generation });
+  }
+
+  private async stall(kustomization: LiveObject, key: string, message: string) {
+    const { uid, generation } = kustomization.metadata;
+    this.attempts.set(uid, { key });
+    const cause = { reason: 'InvalidCELExpression', message, lastTransitionTime: new Date().toISOString() };
+    const conditions = [
+      { type: 'Ready', status: 'False', ...cause },
+      { type: 'Stalled', status: 'True', ...cause },
+    ];
+    await this.cluster.api.setStatus(kustomization, { conditions, observedGeneration: generation });
   }
 
   private async applyAndPrune(kustomization: LiveObject, commit: Commit): Promise<KubeObject[]> {
@@ -189,13 +204,4 @@ export class Applier implements Engine {
     };
     await this.cluster.api.setStatus(kustomization, { ...fields, conditions: [ready] });
   }
-}
-
-export function isReadyAt(kustomization: LiveObject, { revision }: Commit): boolean {
-  const { metadata, status } = kustomization;
-  return (
-    conditionOf(kustomization, 'Ready')?.status === 'True' &&
-    status.observedGeneration === metadata.generation &&
-    status.lastAppliedRevision === revision
-  );
 }

@@ -1,5 +1,5 @@
-import { runInNewContext } from 'node:vm';
 import { groupOf } from '../../../lib/manifest/object';
+import { evaluate } from '../../support/flux-rules';
 import type { LiveObject } from './api';
 
 export interface HealthExpression {
@@ -26,16 +26,13 @@ export function healthOf(object: LiveObject, expressions: readonly HealthExpress
   const when = (healthy: boolean) => (healthy ? 'healthy' : 'waiting');
   if (kind === 'Job') return is('Failed') ? 'failed' : when(is('Complete') || spec.suspend === true);
 
+  if ((status.observedGeneration ?? metadata.generation) !== metadata.generation) return 'waiting';
   const custom = expressions.find(
     (entry) => entry.kind === kind && groupOf(entry.apiVersion) === groupOf(object.apiVersion),
   );
-  if (custom) {
-    if (holds(custom.inProgress, object)) return 'waiting';
-    return holds(custom.failed, object) ? 'failed' : when(holds(custom.current, object));
-  }
+  if (custom) return customHealthOf(object, custom);
 
-  if (metadata.deletionTimestamp || (status.observedGeneration ?? metadata.generation) !== metadata.generation)
-    return 'waiting';
+  if (metadata.deletionTimestamp) return 'waiting';
   const all = (wanted: number, ...fields: string[]) => when(fields.every((name) => (status[name] ?? 0) === wanted));
   switch (kind) {
     case 'Deployment':
@@ -60,19 +57,17 @@ export function healthOf(object: LiveObject, expressions: readonly HealthExpress
   }
 }
 
-/** Evaluates the part of CEL that is JavaScript but for spelling. The real controller runs the same tests on real CEL. */
-function holds(expression: string | undefined, object: LiveObject) {
-  if (!expression) return false;
-  const script = expression
-    .replace(/\.exists\((\w+),/g, '.some(($1) =>')
-    .replace(/\.all\((\w+),/g, '.every(($1) =>')
-    .replace(/\bhas\(([\w.]+)\)/g, '($1 !== undefined)')
-    .replace(/([\w.]+) in (\[[^\]]*\])/g, '$2.includes($1)');
-  try {
-    return runInNewContext(script, { ...object }) === true;
-  } catch (error) {
-    // Flux keeps waiting while a field is missing.
-    if ((error as Error).name === 'SyntaxError') throw new Error(`the applier cannot evaluate ${expression}`);
-    return false;
+/** The first expression that holds decides. One that fails to evaluate leaves the object waiting. */
+function customHealthOf(object: LiveObject, { inProgress, failed, current }: HealthExpression): Health {
+  const verdicts: [string | undefined, Health][] = [
+    [inProgress, 'waiting'],
+    [failed, 'failed'],
+    [current, 'healthy'],
+  ];
+  for (const [expression, health] of verdicts) {
+    const holds = expression === undefined ? false : evaluate(expression, object);
+    if (holds === undefined) return 'waiting';
+    if (holds) return health;
   }
+  return 'waiting';
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { writeFiles } from '../../support/files';
+import { isReadyAt } from '../../support/flux-rules';
 import { type LiveObject, ref } from './api';
 import type { Cluster } from './cluster';
 import { fluxCrds } from './crds';
-import { Applier, isReadyAt } from './flux-applier';
+import { Applier } from './flux-applier';
 import { RealController } from './flux-controller';
 import { conditionOf } from './flux-health';
 import { waitFor } from './processes';
@@ -82,7 +83,7 @@ export class Flux {
         this.engine.assertRunning?.();
         const all = await this.cluster.api.list(ref('Kustomization'));
         behind = all.filter(
-          (each) => each.metadata.deletionTimestamp || !(each.spec.suspend || isReadyAt(each, this.commit)),
+          (each) => each.metadata.deletionTimestamp || !(each.spec.suspend || isReadyAt(each, this.commit.revision)),
         );
         const failed = behind.find(
           (each) =>
