@@ -52,6 +52,17 @@ describe('a published password', () => {
     expect(template({ defaults, render }).pod('web').spec.containers[0].args).toEqual(['shop']);
   });
 
+  test('in a variable alone stays too, with a warning whose fix replaces it', () => {
+    const env = (value: string) => [{ name: 'ADMIN_PASSWORD', value }];
+    const chart = { defaults, render: ({ db }: any) => [deployment('web', { container: { env: env(db.password) } })] };
+    const { get, warnings } = template(chart);
+    expect(warnings).toMatch(/published password from db.password in ADMIN_PASSWORD\n.*--set-secret db.password=/);
+    expect(get('Deployment', 'web').metadata.annotations['hookless.dev/not-secret']).toBe('ADMIN_PASSWORD');
+    const fixed = template(chart, {}, { valuesFromSecrets: { 'db.password': from('mine', 'pw') } });
+    expect(fixed.warnings).toBe('');
+    expect(fixed.pod('web').spec.containers[0].env[0].valueFrom).toEqual(keyRef('mine', 'pw'));
+  });
+
   test('is found in a list, and in a subchart under its alias', () => {
     const users = [{ name: 'app', password: 'a-published-key-1' }];
     const files = {

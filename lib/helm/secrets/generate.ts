@@ -27,7 +27,7 @@ import { type Known, knownsIn, type Piece, referenceOf } from './pieces';
 import { Reader } from './reader';
 import { RecipeWriter } from './recipes';
 import { secretPartOf } from './references';
-import { acceptedKeys, type ReadSecret, vetStream, vetUserValues } from './vetting';
+import { acceptedFields, acceptedKeys, type ReadSecret, vetStream, vetUserValues } from './vetting';
 import { isListed } from './user-values';
 
 /** A chart's Secrets that have values, by what becomes of them. */
@@ -119,7 +119,8 @@ class Generation {
       roles,
     );
     const recipes = new Map(sound.map(({ item, keys }) => [objectKey(item.object), writer.recipeFor(keys)]));
-    for (const secret of read) this.acceptText(secret);
+    for (const secret of read) this.accept(secret.item, acceptedKeys(secret, facts, context));
+    for (const item of items) this.accept(item, facts ? acceptedFields(item, facts, context) : []);
     for (const { item } of sound)
       edits.change(item.object, (object) => asRecipe(object, recipes.get(objectKey(object))));
     this.writeBundles(bundles, writer, roles);
@@ -277,11 +278,11 @@ class Generation {
     }
   }
 
-  private acceptText(secret: ReadSecret): void {
-    const keys = acceptedKeys(secret, this.samples.facts, this.context);
-    if (keys.length === 0) return;
-    this.edits.change(secret.item.object, (object) =>
-      withAnnotations(object, { [HOOKLESS.notSecret]: mergedList(object, HOOKLESS.notSecret, keys) }),
+  /** Lets these keys or variables pass synth's search for secrets. */
+  private accept(item: Item, names: readonly string[]): void {
+    if (names.length === 0) return;
+    this.edits.change(item.object, (object) =>
+      withAnnotations(object, { [HOOKLESS.notSecret]: mergedList(object, HOOKLESS.notSecret, names) }),
     );
   }
 

@@ -1,11 +1,14 @@
 import { findSecrets, secretWordOf } from '../../base/secrets';
 import { listSome } from '../../base/text';
-import { describe, formatPath, type KubeObject } from '../../manifest/object';
+import { isCrd } from '../../manifest/kinds';
+import { describe, formatPath, isKind, type KubeObject } from '../../manifest/object';
+import { findScalars } from '../../manifest/walk';
 import { secretValues } from '../../rules/secret-values';
 import { type Context, type Item, warn } from '../unhook/model';
 import type { ChartSecret } from './chart-secrets';
 import type { MadeSecret } from './copies';
 import type { ChartFacts, GivenValue } from './facts';
+import { nameAt, namesSecretValue } from './markers';
 import { fromBytes } from './pair';
 import { knownsIn, literalsIn, type Piece } from './pieces';
 import { hasWhole, textOutsideSecrets, withDecoded } from './texts';
@@ -88,6 +91,27 @@ export function acceptedKeys(secret: ReadSecret, facts: ChartFacts | undefined, 
       warn(context, secret.item, message, fix);
     }
     return published.length > 0 || listed.some((value) => showsIn(literals, value)) ? [key] : [];
+  });
+}
+
+/**
+ * The same for a published password that stands alone in a variable or a field, and gives those fields' names.
+ * It is not replaced: with no Secret to take the live password from, a new one would lock a running release out.
+ */
+export function acceptedFields(item: Item, { keptDefaults }: ChartFacts, context: Context): string[] {
+  const { object } = item;
+  if (isKind(object, 'Secret') || isCrd(object)) return [];
+  return keptDefaults.flatMap(({ path, text }) => {
+    const password = fromBytes(text);
+    const fields = findScalars(object, (value, isKey) => !isKey && value === password);
+    const names = fields.map((found) => nameAt(object, found)).filter(namesSecretValue);
+    if (names.length > 0 && !isListed(path, context.options.notSecret)) {
+      const { spelling } = context;
+      const message = `${describe(object)} has the chart's published password from ${formatPath(path)} in ${listSome(names)}`;
+      const fix = `give your own with ${spelling.valuesFromSecrets([path])}; ${spelling.notSecret([formatPath(path)])} silences this`;
+      warn(context, item, message, fix);
+    }
+    return names;
   });
 }
 

@@ -48,8 +48,8 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
   const notKept = chosen.filter(({ choice }) => choice !== 'keep');
   const replaced = notKept.map((entry) => replacedSecret(entry, context));
   const chosenSecrets = chosen.map(({ secret }) => secret);
-  const isIdle = generated.length + chosen.length === 0 && !context.options.valuesFromSecrets;
-  if (isIdle) return { ...renders, existing: [], chosen: [] };
+  const hasWork = generated.length + chosen.length + (origin.facts?.keptDefaults.length ?? 0) > 0;
+  if (!hasWork && !context.options.valuesFromSecrets) return { ...renders, existing: [], chosen: [] };
 
   const samples = { items: renders.first, twins, isCompared: renders.second !== undefined, ...origin };
   const edits = generateSecrets({ generated, replaced, kept }, samples, context);
