@@ -55,5 +55,5 @@ export { HooklessError, type Problem } from './base/problems';
 export type { KustomizationRef, ReleaseFluxOptions } from './synth/model';
 export type { Removal } from './lock/lock';
 export type { HelmOptions } from './helm/chart/options';
-export type { ExternalSecretChoice, HookPhase, SecretChoice, UnhookOptions } from './helm/unhook/model';
+export type { ExternalSecretChoice, HookPhase, SecretChoice, SecretKeyChoice, UnhookOptions } from './helm/unhook/model';
 export type { Conditional, FieldTest, KindFacts, MadeObject, Readiness, ReferenceField } from './manifest/projects/model';

@@ -11,7 +11,7 @@ import { toBytes } from './secrets/pair';
 import { randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
 import { secretData, textOutsideSecrets, withDecoded } from './secrets/texts';
-import { isListed, showsIn } from './secrets/user-values';
+import { isListed, looksSecret, showsIn } from './secrets/user-values';
 import { Chooser } from './unhook/chooser';
 import { differingPaths } from './unhook/differences';
 import type { Source, Spelling, UnhookOptions } from './unhook/model';
@@ -190,8 +190,10 @@ class Renderer {
     });
     if (candidates.length === 0) return undefined;
     const outside = textOutsideSecrets(first.map(({ object }) => object));
-    const texts = [outside, ...secretTexts(first).flatMap((text) => withDecoded(text))];
-    const values = candidates.filter((value) => !showsIn(texts, value));
+    const inside = secretTexts(first).flatMap((text) => withDecoded(text));
+    const showsNowhere = (value: GivenValue): boolean =>
+      !showsIn(inside, value) && (looksSecret(value) || !showsIn([outside], value));
+    const values = candidates.filter(showsNowhere);
     if (values.length === 0) return undefined;
     const changed = values.reduce((all, { path, text }) => withValue(all, {}, path, shifted(text)), this.firstValues);
     return { values, render: this.tryRender([changed])?.[0] };

@@ -21,6 +21,7 @@ import { placeRelease } from './place';
 import { applyRevisions } from './revisions/apply';
 import { RECORD_CRD } from './revisions/records';
 import { applyScope } from './scope';
+import { prunedSecretsInUse } from './secrets-in-use';
 import { assignOwners, DEFAULT_SHARED_RELEASE } from './shared';
 import { validate } from './validate';
 import { assignWaves, type ReleaseOrder } from './waves/assign';
@@ -95,6 +96,7 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
     revisions,
   };
   checkMoves(lock, nextLock, (key) => placeOf(key, resources, plainObjects), resetReleases, report);
+  report.errors.push(...prunedSecretsInUse(lock, nextLock, resources, catalog));
   warnOfObjectsLeftBehind(lock, nextLock, report);
   throwIfAny(report.errors);
 

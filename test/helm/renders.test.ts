@@ -1,4 +1,4 @@
-import { configMap, deployment, secret } from '../support/manifests';
+import { configMap, deployment, plain, secret } from '../support/manifests';
 import { mounts } from '../support/objects';
 import { base64, type Chart, refusal, sha256, template, withPodAnnotations } from './secrets/support';
 
@@ -123,6 +123,16 @@ describe("the user's values", () => {
 
   test('pass under a listed parent', () => {
     expect(template(chart, { smtp: { host: 'relay' } }, { notSecret: ['smtp'] }).text).toContain('relay');
+  });
+
+  test.each<[string, string, (text: string) => object]>([
+    ['decoded', base64('line one\nline two').replace(/.{12}/, '$&\n'), (text) => ({ data: { key: text } })],
+    ['in upper case', 'quiet', (text) => ({ stringData: { key: text.toUpperCase() } })],
+    ['joined to a word', 'hush', (text) => ({ stringData: { key: `id${text}` } })],
+    ['written anew', '{"a":"quiet"}', (text) => ({ stringData: { key: `a: ${/:"(.*)"/.exec(text)?.[1]}` } })],
+  ])('are refused where a Secret has one %s', (_name, note, body) => {
+    const render = (values: any) => [plain('v1', 'Secret', 'app', body(values.note))];
+    expect(refusal(() => template({ render }, { note }))).toContain('is committed: note');
   });
 
   test('are refused where only a digest of one is in a Secret', () => {

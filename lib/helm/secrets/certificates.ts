@@ -50,7 +50,7 @@ export function pemMadeByHelm(texts: readonly string[]): Set<string> {
   const inHelmsForm = blocks.flatMap((block) => {
     const certificate = parseCertificate(block);
     const fits = certificate && /^CN=.*$/.test(certificate.subject) && usagesOf(certificate).length === 2;
-    return fits && certificate.serialNumber.length <= 32 ? [{ block, certificate }] : [];
+    return fits ? [{ block, certificate }] : [];
   });
   const roots = inHelmsForm.filter(({ certificate }) => isSignedBy(certificate, certificate));
   const made = inHelmsForm.filter(({ certificate }) => roots.some((root) => isSignedBy(certificate, root.certificate)));

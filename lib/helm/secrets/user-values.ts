@@ -5,12 +5,15 @@ import type { Source } from '../unhook/model';
 import type { ChartSecret } from './chart-secrets';
 import type { GivenValue, Probe } from './facts';
 import { namesSecretValue } from './markers';
-import { fromBytes } from './pair';
+import { fromBase64, fromBytes, toBase64 } from './pair';
 import { spellingsOf } from './pieces';
 import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
 
 /** Shorter numbers are counts and switches. */
 const SHORT_NUMBER = /^-?[\d.]{1,3}$/;
+/** Ten characters or more, with letters and then digits more than once. */
+const RANDOM_WORD = /\b(?=[A-Za-z\d]{10})(?:[A-Za-z]+\d+){2}/;
+const SHORTEST_PASSWORD = 4;
 const WORD = /[A-Za-z\d\x80-\xff]+/g;
 
 /** Whether `notSecret` has the path or one of its parents. */
@@ -23,15 +26,27 @@ export function looksSecret({ path, text }: GivenValue): boolean {
   return namesSecretValue(name) || findSecrets(fromBytes(text), name).length > 0;
 }
 
-/** Whether a value may be secret as far as its name tells. A Secret's own name is found among the objects. */
-export function mayBeSecret(value: GivenValue): boolean {
+/** Whether a message may offer to put a key of a Secret in git, when nothing says whose its text is. */
+export function looksHarmless(key: string, text: string): boolean {
+  if (secretWordOf(key) !== undefined || /cookie|session|seed/i.test(key) || text.includes('-----BEGIN')) return false;
+  const isOneWord = /^\S+$/.test(text) && !text.includes('://');
+  const hasRandomWord = isOneWord ? /[A-Z\d]/.test(text) && text.length >= DISTINCT_LENGTH : RANDOM_WORD.test(text);
+  return !hasRandomWord && !looksSecret({ path: [key], text });
+}
+
+function mayBeSecret(value: GivenValue): boolean {
   return looksSecret(value) || value.path.some((step) => secretWordOf(String(step)) !== undefined);
 }
 
 /** Whether some of a value stands in these texts, in any encoding. */
 export function showsIn(texts: readonly string[], value: GivenValue): boolean {
   if (SHORT_NUMBER.test(value.text) && !looksSecret(value)) return false;
-  return traitsOf(value.text).some((trait) => texts.some((text) => holds(text, trait)));
+  // A short password may be joined to other text. Any other short value would turn up inside words.
+  const shortestInWord = looksSecret(value) ? SHORTEST_PASSWORD : DISTINCT_LENGTH;
+  const holds = (text: string, trait: string): boolean =>
+    trait.length >= shortestInWord ? text.includes(trait) : hasWhole(text, trait);
+  const traits = [...traitsOf(value.text), ...decodedTraitsOf(value.text)];
+  return traits.some((trait) => texts.some((text) => holds(text, trait)));
 }
 
 /** Whether the whole of a value stands outside the Secrets, and so is in git in any case. */
@@ -83,6 +98,9 @@ function partsOf(text: string): string[] {
     .filter(Boolean);
 }
 
-function holds(text: string, trait: string): boolean {
-  return trait.length >= DISTINCT_LENGTH ? text.includes(trait) : hasWhole(text, trait);
+/** A value in base64 may go into a Secret's `data` as it is. */
+function decodedTraitsOf(text: string): string[] {
+  const joined = text.replace(/\s/g, '');
+  const bytes = fromBase64(joined);
+  return bytes.length >= SHORTEST_PASSWORD && toBase64(bytes) === joined ? [bytes] : [];
 }

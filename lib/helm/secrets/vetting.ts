@@ -12,7 +12,7 @@ import { nameAt, namesSecretValue } from './markers';
 import { fromBytes } from './pair';
 import { knownsIn, literalsIn, type Piece } from './pieces';
 import { hasWhole, textOutsideSecrets, withDecoded } from './texts';
-import { derivedFrom, isListed, looksSecret, showsIn, showsOutside } from './user-values';
+import { derivedFrom, isListed, looksHarmless, looksSecret, showsIn, showsOutside } from './user-values';
 
 /** A Secret to make, with what the renders had in it. */
 export type ReadSecret = MadeSecret & { readonly rendered: ChartSecret };
@@ -127,8 +127,8 @@ export function vetStream(
   const outside = fromBytes(textOutsideSecrets(items.map(({ object }) => object)));
   const isPublic = (key: string, pieces: readonly Piece[]): boolean => {
     const literals = literalsIn(pieces).map(fromBytes);
-    const words = literals.flatMap((text) => text.match(/[\p{L}\p{N}]+/gu) ?? []);
-    if (words.length === 0 && (knownsIn(pieces).length > 0 || literals.length === 0)) return true;
+    const hasWords = literals.some((text) => /[\p{L}\p{N}]/u.test(text));
+    if (literals.length === 0 || (!hasWords && knownsIn(pieces).length > 0)) return true;
     if (ADDRESS.test(pieces.map((piece) => (typeof piece === 'string' ? piece : '\0')).join(''))) return true;
     const isSecretKey = secretWordOf(key) !== undefined && knownsIn(pieces).length === 0;
     if (isSecretKey || literals.some((text) => findSecrets(text).length > 0)) return false;
@@ -144,9 +144,7 @@ export function vetStream(
   });
   for (const { item, keys } of refused) {
     const { name } = item.object.metadata;
-    const harmless = keys.filter(
-      ([key, pieces]) => !looksSecret({ path: [key], text: literalsIn(pieces).join('$(VALUE)') }),
-    );
+    const harmless = keys.filter(([key, pieces]) => looksHarmless(key, literalsIn(pieces).join('$(value)')));
     const advice = [spelling.secret(name)];
     if (!isCompared) advice.unshift('if the chart makes them at random, give a second render with --compare');
     if (harmless.length > 0) {

@@ -13,7 +13,7 @@ import { externalSecretFor } from '../secrets/external';
 import { generateSecrets, type Origin } from '../secrets/generate';
 import { differs, fromBytes } from '../secrets/pair';
 import { isText } from '../secrets/texts';
-import { looksSecret } from '../secrets/user-values';
+import { looksHarmless } from '../secrets/user-values';
 import { isKeyListed } from '../secrets/vetting';
 import { Chooser } from './chooser';
 import { type Context, type Item, type SecretChoice, warn } from './model';
@@ -166,7 +166,7 @@ function warnOfConfig({ secret, byName }: Chosen, context: Context): void {
 
   const { name } = item.object.metadata;
   const harmless = configs.filter(
-    ([key, texts]) => !differs(texts) && !looksSecret({ path: [key], text: texts.first }),
+    ([key, texts]) => !differs(texts) && looksHarmless(key, texts.first),
   );
   const advice = ['choose this Secret by its name to keep that config yourself'];
   if (harmless.length > 0) {

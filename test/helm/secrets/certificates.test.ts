@@ -1,8 +1,19 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { signCertificate } from '../../../lib/programs/generator/libraries/x509';
+import { createRequire } from 'node:module';
+import { buildSync } from 'esbuild';
 import { configMap, plain, secret } from '../../support/manifests';
 import { base64, fromStream, refusal, template } from './support';
 
+/** The generator's own signer, bundled since Jest cannot load the ES modules that it uses. */
+function loadSigner() {
+  const entryPoints = [require.resolve('../../../lib/programs/generator/libraries/x509')];
+  const [{ text }] = buildSync({ entryPoints, bundle: true, platform: 'node', write: false }).outputFiles;
+  const bundle = { exports: {} as any };
+  new Function('module', 'require', text)(bundle, createRequire(__filename));
+  return bundle.exports.signCertificate;
+}
+
+const signCertificate = loadSigner();
 const KEY = { algorithm: 'ecdsa-p256', format: 'traditional' } as const;
 const USAGES = ['serverAuth', 'clientAuth'] as const;
 

@@ -56,7 +56,7 @@ describe('an existing Secret', () => {
   });
 
   test('offers no such fix for config with a password in it', async () => {
-    const { stderr } = await unhook([secret('db', { 'app.ini': 'password = Correct9Horse\n' })], '--existing-secret', '*');
+    const { stderr } = await unhook([secret('db', { 'app.ini': 'password = Correct9Horse\n' }), web], '--existing-secret', '*');
     expect(stderr).toContain('holds config in app.ini');
     expect(stderr).not.toContain('--not-secret');
   });
@@ -128,12 +128,12 @@ describe('a stream', () => {
   });
 
   test('has other text refused, and the printed fix lists no password', () => {
-    const more = { 'api-token': 'Correct9Horse', motd: 'hello there' };
+    const more = { 'api-token': 'Correct9Horse', id: 'Xk3PqLm9Za', motd: 'hello there' };
     const renders = [render('aaaaaaaaa1', more), render('bbbbbbbbbB', more)];
     const message = refusal(() => fromStream(renders));
-    expect(message).toMatch(/has values for api-token, motd,.*\n.*--not-secret db\/motd$/);
+    expect(message).toMatch(/has values for api-token, id, motd,.*\n.*--not-secret db\/motd$/);
     const valuesFromSecrets = { 'db/api-token': { secret: { secretName: 'mine' }, key: 'token' } };
-    expect(fromStream(renders, { notSecret: ['db/motd'], valuesFromSecrets }).recipe('db').keys).toMatchObject({
+    expect(fromStream(renders, { notSecret: ['db/id', 'db/motd'], valuesFromSecrets }).recipe('db').keys).toMatchObject({
       'api-token': [{ secret: 'mine', key: 'token' }],
       motd: ['hello there'],
     });
