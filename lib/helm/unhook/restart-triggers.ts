@@ -12,7 +12,9 @@ import { isRenderTime, isTime, type RenderClock } from './timestamps';
 /** The idiom of Helm's manual, `rollme: {{ randAlphaNum 5 }}`, which one render is enough to know. */
 const RANDOM_KEY = /rollme|random/i;
 const RANDOM_VALUE = /^(?!false$|enabled$|disabled$)[a-zA-Z\d]{5,}$/;
-const TOKEN = /^[\w+/=-]{1,64}$/;
+const TOKEN = /^[\w+/=-]+$/;
+/** Anything longer holds more than a time or a random word. */
+const LONGEST_TRIGGER = 64;
 /** Of a Secret or a ConfigMap. It follows its source, so it is no mere trigger. */
 const CHECKSUM = /^[\da-f]{32,}$/;
 
@@ -31,7 +33,7 @@ export function withoutRestartTriggers(renders: readonly Source[][], clock: Rend
     const twins = new Map(otherRender?.map(({ object }) => [objectKey(object), object]));
 
     const isUnstable = (object: KubeObject, { path, key, value, isOnPods }: Entry): boolean => {
-      if (CHECKSUM.test(value)) return false;
+      if (value.length > LONGEST_TRIGGER || CHECKSUM.test(value)) return false;
       if (clock && isRenderTime(value, clock)) return true;
       if (!otherRender) return isOnPods && RANDOM_KEY.test(key) && RANDOM_VALUE.test(value);
       const twin = twins.get(objectKey(object));

@@ -1,5 +1,5 @@
 // What only an app has: several releases, and configure().
-import { configure, HelmChart, type HelmChartProps, Manifest, Release } from '../../../lib';
+import { configure, type GitOpsApp, handOver, HelmChart, type HelmChartProps, Manifest, Release } from '../../../lib';
 import { readManifests } from '../../../lib/manifest/read/manifests';
 import { tempDir } from '../../support/files';
 import { deployment, hook, job } from '../../support/manifests';
@@ -7,14 +7,10 @@ import { standInHelm } from '../../support/stand-in-helm';
 import { newApp, objectsOf, stderrOf } from '../../support/synth';
 
 const { helm, folder } = standInHelm([deployment('web'), hook('post-install', job('restore')), hook('test', job('smoke'))]);
-const addChart = (app: ReturnType<typeof newApp>, id: string, props: Partial<HelmChartProps> = {}) =>
+const addChart = (app: GitOpsApp, id: string, props: Partial<HelmChartProps> = {}) =>
   new HelmChart(app, id, { chart: folder, namespace: 'shop', helmExecutable: helm, ...props });
-const jobsOf = (app: ReturnType<typeof newApp>) =>
+const jobsOf = (app: GitOpsApp) =>
   objectsOf(app).filter(({ kind }) => kind === 'Job').map(({ metadata }) => metadata.name);
-
-function appIn(root: string) {
-  return newApp({ outdir: `${root}/dist`, lockDir: `${root}/lock` });
-}
 
 test('a dependent release waits for the workloads, and not for the tests', () => {
   const app = newApp();
@@ -34,29 +30,29 @@ test('a dependent release waits for the workloads, and not for the tests', () =>
 });
 
 test('a release under a new name is not installed again', () => {
-  const root = tempDir();
-  const first = appIn(root);
-  addChart(first, 'shop', { protect: true });
+  const dir = tempDir();
+  const first = newApp({ dir });
+  handOver(addChart(first, 'shop'));
   expect(jobsOf(first)).toEqual(['restore']);
   stderrOf(() => first.synth());
 
-  const renamed = appIn(root);
+  const renamed = newApp({ dir });
   addChart(renamed, 'store');
   renamed.removeRelease('shop', 'orphan');
   expect(jobsOf(renamed)).toEqual([]);
 });
 
 test("configure's rerunToken is a request, and a patch of a workload is an upgrade", () => {
-  const root = tempDir();
-  const synth = (edit: (app: ReturnType<typeof newApp>, chart: HelmChart) => void) => {
-    const app = appIn(root);
+  const dir = tempDir();
+  const synth = (edit: (app: GitOpsApp, chart: HelmChart) => void) => {
+    const app = newApp({ dir });
     edit(app, addChart(app, 'shop'));
     const jobs = jobsOf(app);
     stderrOf(() => app.synth());
     return jobs;
   };
   expect(synth(() => undefined)).toEqual(['restore']);
-  const patch = (app: ReturnType<typeof newApp>) =>
+  const patch = (app: GitOpsApp) =>
     app.patch('Deployment', 'web', (web: any) => void (web.spec.template.spec.containers[0].image = 'web:2'));
   expect(synth(patch)).toEqual([]);
   expect(synth((_, chart) => configure(chart.object('Job', 'restore'), { rerunToken: 'a' }))).toEqual([
