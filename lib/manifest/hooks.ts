@@ -66,7 +66,9 @@ export function hookOf(object: KubeObject): Hook | undefined {
     unknown: events.filter((event) => !known.has(event)),
     upgradeOnly: key === HELM.hook && phases.length > 0 && !events.some((event) => event.endsWith('-install')),
     weight: parseWeight(object, weightKeysOf(key)) ?? 0,
-    deletedOnSuccess: annotationList(object, `${key}-delete-policy`).some((policy) => /^hook-?succeeded$/i.test(policy)),
+    deletedOnSuccess: annotationList(object, `${key}-delete-policy`).some((policy) =>
+      /^hook-?succeeded$/i.test(policy),
+    ),
   };
 }
 

@@ -61,7 +61,10 @@ export function nameJobs(
 }
 
 /** By key, for each Job that has a hash. */
-function hashedNames(jobs: ReadonlyMap<string, KubeObject>, naming: ReadonlyMap<string, JobNaming>): Map<string, string> {
+function hashedNames(
+  jobs: ReadonlyMap<string, KubeObject>,
+  naming: ReadonlyMap<string, JobNaming>,
+): Map<string, string> {
   const ownHashes = new Map<string, string>();
   for (const [key, { hash }] of naming) if (hash !== undefined) ownHashes.set(key, hash);
   for (const [key, job] of jobs) if (!ownHashes.has(key)) ownHashes.set(key, hasFixedName(job) ? '' : specHash(job));

@@ -21,6 +21,8 @@ export function readDeployedLock({ lockDir, outdir, cluster }: Settings, base?: 
     const hash = JOB_FILE.exec(posix.basename(path))?.[1];
     if (release && hash) append(hashes, release, hash);
   }
-  const releases = [...lock.releases].map(([name, release]) => [name, { ...release, jobHashes: hashes.get(name) }] as const);
+  const releases = [...lock.releases].map(
+    ([name, release]) => [name, { ...release, jobHashes: hashes.get(name) }] as const,
+  );
   return { ...lock, releases: new Map(releases) };
 }

@@ -31,7 +31,9 @@ export class AwaitedJobs {
     this.catalog = new Catalog(items);
     this.jobsNamedBy = jobFinder(items);
     const jobs = items.filter(({ object }) => isJob(object) && !isTest(object));
-    const services = new Set(items.filter(({ object }) => isKind(object, 'Service')).map(({ object }) => object.metadata.name));
+    const services = new Set(
+      items.filter(({ object }) => isKind(object, 'Service')).map(({ object }) => object.metadata.name),
+    );
     for (const job of jobs.toSorted((a, b) => compareStages(b.stage, a.stage))) {
       for (const name of namesMadeBy(job.object, services)) this.makers.set(name, job);
     }
@@ -54,7 +56,8 @@ export class AwaitedJobs {
       const isConfig = reference.kind === 'Secret' || reference.kind === 'ConfigMap';
       const isMissing = isConfig && reference.need === 'required' && !this.catalog.resolve(reference);
       const maker = isMissing ? this.makers.get(reference.name) : undefined;
-      const readsIt = maker && referencesOf(maker.object).some((own) => own.need === 'required' && keyOf(own) === keyOf(reference));
+      const readsIt =
+        maker && referencesOf(maker.object).some((own) => own.need === 'required' && keyOf(own) === keyOf(reference));
       return maker && !readsIt ? [maker] : [];
     });
   }
@@ -65,7 +68,8 @@ export class AwaitedJobs {
     const waits = initContainerTexts(workload).filter((text) => WAITS.test(text));
     if (waits.length === 0) return [];
     const images = imageRepositoriesOf(workload);
-    const sharesImage = ({ object }: Item): boolean => imageRepositoriesOf(object).some((image) => images.includes(image));
+    const sharesImage = ({ object }: Item): boolean =>
+      imageRepositoriesOf(object).some((image) => images.includes(image));
     const ownJobs = [...this.migrations, ...this.setUpJobs].filter(sharesImage);
     return waits.some((text) => MIGRATES.test(text)) ? [...this.migrations, ...ownJobs] : ownJobs;
   }

@@ -57,7 +57,8 @@ export function reportJobMentions(
     });
     for (const [job, path] of jobsIn(rest)) {
       // An install-only hook gains a hash only when it is run again, and nothing waits for a test.
-      if (isRenamed(job) && runsAt(job.object) !== 'install' && !isTest(job.object)) warnOfMention(item, job.object, path, context);
+      if (isRenamed(job) && runsAt(job.object) !== 'install' && !isTest(job.object))
+        warnOfMention(item, job.object, path, context);
     }
     if (followed.size === 0) return item;
     return { ...item, object: withAnnotations(object, { [HOOKLESS.namesJobs]: [...followed].sort().join(',') }) };
@@ -69,5 +70,10 @@ function warnOfMention(item: Item, job: KubeObject, path: string, context: Conte
   const { spelling } = context;
   const message = `${describe(object)} names ${describe(job)} at ${path}, and that Job's name gains a hash`;
   const keep = spelling.keepJobName(job.metadata.name);
-  warn(context, item, message, `if the text means the Job, use ${keep}; under Argo CD, delete that Job when it changes`);
+  warn(
+    context,
+    item,
+    message,
+    `if the text means the Job, use ${keep}; under Argo CD, delete that Job when it changes`,
+  );
 }

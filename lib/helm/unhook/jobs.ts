@@ -44,7 +44,11 @@ function asJob(item: Item, context: Context): Item {
   const ends = given === 'Never' || given === 'OnFailure';
   if (!ends && !isTest(object)) return { ...item, object: withAnnotations(object, { [HOOKLESS.runsAt]: undefined }) };
   if (!isTest(object)) {
-    warnOfChoice(context, item, `${describe(object)} is a hook, and becomes a Job so that the next wave waits for its end`);
+    warnOfChoice(
+      context,
+      item,
+      `${describe(object)} is a hook, and becomes a Job so that the next wave waits for its end`,
+    );
   }
   const restartPolicy = ends ? given : 'Never';
   const metadata = templateMetadata(withAnnotations(object, { [HOOKLESS.runsAt]: undefined }));

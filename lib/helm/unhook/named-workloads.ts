@@ -9,7 +9,8 @@ import { referencesOf } from '../../manifest/references';
 import type { Item } from './model';
 
 /** `postgres://`, `user@`, `-h `, `DB_HOST=` or `"servers": "a:1,`. */
-const BEFORE_HOST = /(?:\/\/|@|@tcp\(|\s-h ?|(?:host|hostname|addr|address|server|url|uri|endpoint|dsn|broker)s?["']?[=: ][\s"'[]*(?:[\w.:-]+,)*)$/i;
+const BEFORE_HOST =
+  /(?:\/\/|@|@tcp\(|\s-h ?|(?:host|hostname|addr|address|server|url|uri|endpoint|dsn|broker)s?["']?[=: ][\s"'[]*(?:[\w.:-]+,)*)$/i;
 /** `:5432`, or the port that follows a host in `nc -z db 5432`. */
 const AFTER_HOST = /^[: ]\d{2,5}(?![\w.])/;
 /** What follows the user's name in a URL. */

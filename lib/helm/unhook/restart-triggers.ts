@@ -2,7 +2,15 @@ import { sortedUnique } from '../../base/collections';
 import { HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
 import { isJob } from '../../manifest/kinds';
 import { passagesOfSecret } from '../../manifest/mentions';
-import { field, type FieldPath, fieldsAt, isKind, type KubeObject, objectKey, withoutField } from '../../manifest/object';
+import {
+  field,
+  type FieldPath,
+  fieldsAt,
+  isKind,
+  type KubeObject,
+  objectKey,
+  withoutField,
+} from '../../manifest/object';
 import { podSpecsOf } from '../../manifest/pods';
 import { referencesOf } from '../../manifest/references';
 import { findScalars } from '../../manifest/walk';

@@ -1,9 +1,28 @@
 import { groupBy } from '../../base/collections';
 import { didYouMean } from '../../base/problems';
 import { annotation, ARGO, HELM, HOOKLESS, withAnnotations } from '../../manifest/annotations';
-import { type Hook, hookOf, isAction, knownEvents, type Phase, runsAtOf, type Stage, weightKey, weightOf } from '../../manifest/hooks';
+import {
+  type Hook,
+  hookOf,
+  isAction,
+  knownEvents,
+  type Phase,
+  runsAtOf,
+  type Stage,
+  weightKey,
+  weightOf,
+} from '../../manifest/hooks';
 import { isJob } from '../../manifest/kinds';
-import { describe, field, fieldsAt, isKind, type KubeObject, objectKey, withField, withoutField } from '../../manifest/object';
+import {
+  describe,
+  field,
+  fieldsAt,
+  isKind,
+  type KubeObject,
+  objectKey,
+  withField,
+  withoutField,
+} from '../../manifest/object';
 import { startsPods } from '../../manifest/pods';
 import { annotationPaths } from './annotations';
 import { Chooser } from './chooser';
@@ -21,7 +40,8 @@ export function selectObjects(sources: readonly Source[], context: Context): Ite
   const phases = new Chooser(Object.entries(context.options.phases ?? {}));
   const items = sources.flatMap((source): Item[] => {
     const hook = hookOf(source.object);
-    const choice = hook || isJob(source.object) ? phases.choose(source.object)?.value : workloadChoice(source, phases, context);
+    const choice =
+      hook || isJob(source.object) ? phases.choose(source.object)?.value : workloadChoice(source, phases, context);
     if (choice === 'skip') return [];
     const chosen = choice === 'auto' ? undefined : choice;
     const quiet = choice !== undefined;

@@ -12,7 +12,11 @@ import { type RenderClock, withoutTime } from './timestamps';
  * Takes out what a chart makes anew at each render only to force a rollout or a new Job: synth does that when there is
  * a change. `renders` are of one command. What has to stay, such as a variable, is left for the comparison to refuse.
  */
-export function stableRenders(renders: readonly (readonly Source[])[], clock: RenderClock | undefined, deployedJobs: readonly string[] = []): Source[][] {
+export function stableRenders(
+  renders: readonly (readonly Source[])[],
+  clock: RenderClock | undefined,
+  deployedJobs: readonly string[] = [],
+): Source[][] {
   const undatedName = (object: KubeObject): string => {
     const { name } = object.metadata;
     return deployedJobs.includes(plainName(object)) ? name : withoutTime(name, clock);
@@ -86,7 +90,10 @@ function renamed(render: readonly Source[], newName: (object: KubeObject) => str
     const result = withStrings(object, rename) as KubeObject;
     // A chart gives an ordinary Job a new name each time to run it at every upgrade.
     const runsEachTime = isJob(object) && !hookOf(object) && renames.has(object.metadata.name);
-    return { ...source, object: runsEachTime ? withAnnotations(result, { [HOOKLESS.runsAt]: 'install,upgrade' }) : result };
+    return {
+      ...source,
+      object: runsEachTime ? withAnnotations(result, { [HOOKLESS.runsAt]: 'install,upgrade' }) : result,
+    };
   });
 }
 

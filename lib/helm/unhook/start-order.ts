@@ -24,7 +24,10 @@ export function withStartOrder(items: readonly Item[], context: Context): readon
   const needs: Needs = new Map();
 
   const advanced = advancePostHooks(items, jobs, awaited, needs, context);
-  warnOfLateSetUp(jobs.filter((job) => !advanced.has(job)), context);
+  warnOfLateSetUp(
+    jobs.filter((job) => !advanced.has(job)),
+    context,
+  );
   advanceNamedWorkloads(items, jobs, awaited, needs, context);
 
   return items.map((item) => {
@@ -59,7 +62,9 @@ function advancePostHooks(
   }
 
   // Helm ran the hooks of a lower weight first, so a Job that starts early may need their work.
-  const chosenForMain = jobs.filter(({ hook, pinned, stage }) => pinned && stage.phase === 'main' && hook?.phases[0] === 'post');
+  const chosenForMain = jobs.filter(
+    ({ hook, pinned, stage }) => pinned && stage.phase === 'main' && hook?.phases[0] === 'post',
+  );
   const followers = new Set<Item>();
   for (const early of [...waiters.keys(), ...chosenForMain]) {
     const lighter = postHooks.filter(({ hook, pinned }) => !pinned && (hook?.weight ?? 0) < (early.hook?.weight ?? 0));

@@ -23,7 +23,8 @@ export function markTemporary(items: readonly Item[], context: Context): readonl
     const occasion = item.hook && runsAtOf(item.hook);
     if (occasion === 'test') continue;
     const followsJob = (occasion === 'install' || occasion === 'upgrade') && occasions.has(occasion);
-    if (followsJob) marked.set(item, { ...item, object: withAnnotations(item.object, { [HOOKLESS.runsAt]: occasion }) });
+    if (followsJob)
+      marked.set(item, { ...item, object: withAnnotations(item.object, { [HOOKLESS.runsAt]: occasion }) });
 
     const stay = followsJob ? `as long as the ${occasion} hooks are in the output` : 'for good';
     const message = `Helm deletes ${describe(item.object)} once its hooks succeed, and here it stays ${stay}`;

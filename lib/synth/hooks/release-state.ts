@@ -104,7 +104,11 @@ export class ReleaseState {
 }
 
 /** A release that is renamed, or taken out of another, has its data already. */
-function ranUnderAnotherName(members: readonly Resource[], workloads: ReadonlyMap<string, string>, lock: Lock): boolean {
+function ranUnderAnotherName(
+  members: readonly Resource[],
+  workloads: ReadonlyMap<string, string>,
+  lock: Lock,
+): boolean {
   const keys = members
     .map(({ object }) => object)
     .filter((object) => isClaim(object) || workloads.has(logicalKey(object)))

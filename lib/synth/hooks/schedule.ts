@@ -75,7 +75,11 @@ function scheduleRelease(
   const objects = members.map(({ object }) => object);
   const digests = workloadDigests(objects, configMaps);
   const state = new ReleaseState(members, digests, lock, report);
-  const release = { state, hooks: objects.filter(isScheduledHook), workloads: contentHash(Object.fromEntries(digests)) };
+  const release = {
+    state,
+    hooks: objects.filter(isScheduledHook),
+    workloads: contentHash(Object.fromEntries(digests)),
+  };
 
   const tracked: Record<string, Tracked> = {};
   for (const [key, digest] of digests) tracked[key] = { digest };

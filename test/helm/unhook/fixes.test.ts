@@ -1,24 +1,71 @@
 // Applies each flag that a warning about hooks prints.
-import { annotated, configMap, deployment, hook, job, plain, role, service, statefulSet } from '../../support/manifests';
+import {
+  annotated,
+  configMap,
+  deployment,
+  hook,
+  job,
+  plain,
+  role,
+  service,
+  statefulSet,
+} from '../../support/manifests';
 import { binding, unhook } from './support';
 
 const AFTER = 'post-install,post-upgrade';
 const webhook = (events: string, failurePolicy: string) =>
-  hook(events, plain('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'verify', { webhooks: [{ name: 'a.example.com', failurePolicy }] }));
+  hook(
+    events,
+    plain('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'verify', {
+      webhooks: [{ name: 'a.example.com', failurePolicy }],
+    }),
+  );
 const waiter = deployment('web', { initContainers: [{ name: 'wait', args: ['job', 'db-migrate'] }] });
 const onceOnly = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1' }] };
 
 /** Each has its warning, and pairs of objects of which the first must come no later. */
 const CASES: [warning: string, input: object[], order: string[][]][] = [
-  ['starts with the workloads', [waiter, hook(`${AFTER},post-rollback`, job('db-migrate'))], [['Job/db-migrate', 'Deployment/web']]],
-  ['is left out', [deployment('verify'), webhook('post-delete', 'Ignore'), webhook(AFTER, 'Fail')], [['Deployment/verify', 'ValidatingWebhookConfiguration/verify']]],
+  [
+    'starts with the workloads',
+    [waiter, hook(`${AFTER},post-rollback`, job('db-migrate'))],
+    [['Job/db-migrate', 'Deployment/web']],
+  ],
+  [
+    'is left out',
+    [deployment('verify'), webhook('post-delete', 'Ignore'), webhook(AFTER, 'Fail')],
+    [['Deployment/verify', 'ValidatingWebhookConfiguration/verify']],
+  ],
   ['is a test hook', [deployment('web'), hook('test', job('web')), hook(AFTER, configMap('web'))], []],
-  ['needs StatefulSet', [statefulSet('db'), service('db'), hook('pre-install,pre-upgrade', job('schema', { container: { args: ['db:5432'] } }))], [['StatefulSet/db', 'Job/schema']]],
-  ['now waits until', [statefulSet('db'), hook(AFTER, job('create'), 1), hook(AFTER, job('db-init'), 2)], [['Job/create', 'Job/db-init']]],
-  ['starts together', [statefulSet('db'), hook('post-install,pre-upgrade', job('schema'))], [['StatefulSet/db', 'Job/schema']]],
-  ['runs once, before', [deployment('web'), hook('pre-install,post-upgrade', job('keys'))], [['Job/keys', 'Deployment/web']]],
+  [
+    'needs StatefulSet',
+    [
+      statefulSet('db'),
+      service('db'),
+      hook('pre-install,pre-upgrade', job('schema', { container: { args: ['db:5432'] } })),
+    ],
+    [['StatefulSet/db', 'Job/schema']],
+  ],
+  [
+    'now waits until',
+    [statefulSet('db'), hook(AFTER, job('create'), 1), hook(AFTER, job('db-init'), 2)],
+    [['Job/create', 'Job/db-init']],
+  ],
+  [
+    'starts together',
+    [statefulSet('db'), hook('post-install,pre-upgrade', job('schema'))],
+    [['StatefulSet/db', 'Job/schema']],
+  ],
+  [
+    'runs once, before',
+    [deployment('web'), hook('pre-install,post-upgrade', job('keys'))],
+    [['Job/keys', 'Deployment/web']],
+  ],
   ['becomes a Job', [hook(AFTER, plain('v1', 'Pod', 'probe', { spec: onceOnly }))], []],
-  ['Helm deletes', [role('setup'), annotated(hook(AFTER, binding('setup')), { 'helm.sh/hook-delete-policy': 'hook-succeeded' })], []],
+  [
+    'Helm deletes',
+    [role('setup'), annotated(hook(AFTER, binding('setup')), { 'helm.sh/hook-delete-policy': 'hook-succeeded' })],
+    [],
+  ],
   ['gains a hash', [job('db-setup'), configMap('script', { 'wait.sh': 'kubectl wait job/db-setup' })], []],
 ];
 

@@ -6,11 +6,17 @@ import { deployment, hook, job } from '../../support/manifests';
 import { standInHelm } from '../../support/stand-in-helm';
 import { newApp, objectsOf, stderrOf } from '../../support/synth';
 
-const { helm, folder } = standInHelm([deployment('web'), hook('post-install', job('restore')), hook('test', job('smoke'))]);
+const { helm, folder } = standInHelm([
+  deployment('web'),
+  hook('post-install', job('restore')),
+  hook('test', job('smoke')),
+]);
 const addChart = (app: GitOpsApp, id: string, props: Partial<HelmChartProps> = {}) =>
   new HelmChart(app, id, { chart: folder, namespace: 'shop', helmExecutable: helm, ...props });
 const jobsOf = (app: GitOpsApp) =>
-  objectsOf(app).filter(({ kind }) => kind === 'Job').map(({ metadata }) => metadata.name);
+  objectsOf(app)
+    .filter(({ kind }) => kind === 'Job')
+    .map(({ metadata }) => metadata.name);
 
 test('a dependent release waits for the workloads, and not for the tests', () => {
   const app = newApp();
@@ -24,7 +30,9 @@ test('a dependent release waits for the workloads, and not for the tests', () =>
     const [{ object }] = readManifests(files.get(`flux/waves/${name}.yaml`)!, name);
     return (object as any).spec.dependsOn.map((other: any) => other.name);
   };
-  expect([...files.keys()].filter((path) => /shop\/wave-99\/(?!kust)/.test(path))).toEqual([expect.stringContaining('job-smoke')]);
+  expect([...files.keys()].filter((path) => /shop\/wave-99\/(?!kust)/.test(path))).toEqual([
+    expect.stringContaining('job-smoke'),
+  ]);
   expect(dependsOn('shop-wave-99')).toContain('shop-wave-98');
   expect(dependsOn('reports-wave-99').filter((name: string) => name.startsWith('shop-'))).toEqual(['shop-wave-98']);
 });

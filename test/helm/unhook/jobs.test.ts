@@ -100,7 +100,11 @@ test('text that does not mean the Job is left alone', async () => {
 
 test.each([
   ['a script', configMap('script', { 'wait.sh': 'kubectl wait job/db-setup' }), 'data.wait.sh'],
-  ['a Job that deletes it', job('after', { container: { args: ['delete', 'job', 'db-setup'] } }), 'spec.template.spec.containers[0].args'],
+  [
+    'a Job that deletes it',
+    job('after', { container: { args: ['delete', 'job', 'db-setup'] } }),
+    'spec.template.spec.containers[0].args',
+  ],
   [
     'a bare word',
     deployment('web', { container: { args: ['await', 'db-setup'] } }),

@@ -19,14 +19,18 @@ const account = (name: string) => plain('v1', 'ServiceAccount', name);
 const withTarget = (value: string) => ({ container: { env: [{ name: 'TARGET', value }] } });
 
 test('pre hooks come before the workloads and post hooks after, each by weight and then by name', async () => {
-  const { waves, stdout, stderr } = await unhook([
-    hook('post-install,post-upgrade', job('d'), 10),
-    hook('post-install', job('c'), -20),
-    deployment('web'),
-    hook('pre-install, pre-upgrade', job('b'), 10),
-    hook('pre-install', job('a2'), 9),
-    hook('pre-install', job('a'), 9),
-  ], '--first-install', '1');
+  const { waves, stdout, stderr } = await unhook(
+    [
+      hook('post-install,post-upgrade', job('d'), 10),
+      hook('post-install', job('c'), -20),
+      deployment('web'),
+      hook('pre-install, pre-upgrade', job('b'), 10),
+      hook('pre-install', job('a2'), 9),
+      hook('pre-install', job('a'), 9),
+    ],
+    '--first-install',
+    '1',
+  );
   expect(waves('Job/a', 'Job/a2', 'Job/b', 'Deployment/web', 'Job/c', 'Job/d')).toEqual([94, 95, 96, 97, 98, 99]);
   expect(stdout).not.toContain('helm.sh/');
   expect(stderr).toBe('');

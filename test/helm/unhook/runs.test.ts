@@ -54,21 +54,29 @@ describe('an install-only hook', () => {
 
   test('adopt refuses an output that would run it', async () => {
     const folder = new Folder();
-    const adopt = () => hookless(['adopt', 'shop', '-', '-n', 'shop', '--to', 'shop'], { cwd: folder.cwd, stdin: stream(...shop()) });
+    const adopt = () =>
+      hookless(['adopt', 'shop', '-', '-n', 'shop', '--to', 'shop'], { cwd: folder.cwd, stdin: stream(...shop()) });
     await folder.commit(shop());
-    expect(await adopt()).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/install-only hook.*\n.*--installed/) });
+    expect(await adopt()).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/install-only hook.*\n.*--installed/),
+    });
     await folder.commit(shop(), '--installed');
     expect(await adopt()).toMatchObject({ code: 0 });
   });
 
-  test.each([[[]], [['--first-install', 'from-the-start']]])('does not run when a later chart brings it (%j)', async (flags) => {
-    for (const earlier of [[web()], [web(), publish]]) {
-      const folder = new Folder();
-      await folder.commit(earlier, ...flags);
-      expect((await folder.commit(shop(), ...flags)).jobs).toEqual(['backup', 'publish']);
-      expect((await folder.commit(shop(2), ...flags)).jobs).toEqual(['backup', 'publish']);
-    }
-  });
+  test.each([[[]], [['--first-install', 'from-the-start']]])(
+    'does not run when a later chart brings it (%j)',
+    async (flags) => {
+      for (const earlier of [[web()], [web(), publish]]) {
+        const folder = new Folder();
+        await folder.commit(earlier, ...flags);
+        expect((await folder.commit(shop(), ...flags)).jobs).toEqual(['backup', 'publish']);
+        expect((await folder.commit(shop(2), ...flags)).jobs).toEqual(['backup', 'publish']);
+      }
+    },
+  );
 
   test('runs again once for each new token, and not for one that returns', async () => {
     const folder = new Folder();
@@ -97,7 +105,10 @@ describe('an install-only hook', () => {
   });
 
   test('pods that wait for it keep its name after it has left, that of a rerun too', async () => {
-    const chart = (tag: number) => [...shop().slice(1), web(tag, { initContainers: [{ name: 'a', args: ['job/restore'] }] })];
+    const chart = (tag: number) => [
+      ...shop().slice(1),
+      web(tag, { initContainers: [{ name: 'a', args: ['job/restore'] }] }),
+    ];
     const folder = new Folder();
     await folder.commit(chart(1));
     const { name } = (await folder.commit(chart(1), '--rerun', 'restore=1')).get('Job', 'restore').metadata;
@@ -107,11 +118,19 @@ describe('an install-only hook', () => {
   });
 
   test('so it is with a custom resource that acts once, while one that is state stays', async () => {
-    const custom = (events: string, kind: string) => hook(events, plain('db.example.com/v1', kind, 'main', { spec: {} }));
-    const hooks = [custom('post-install', 'Restore'), custom('pre-upgrade', 'Backup'), custom('pre-install', 'Cluster')];
+    const custom = (events: string, kind: string) =>
+      hook(events, plain('db.example.com/v1', kind, 'main', { spec: {} }));
+    const hooks = [
+      custom('post-install', 'Restore'),
+      custom('pre-upgrade', 'Backup'),
+      custom('pre-install', 'Cluster'),
+    ];
     const folder = new Folder();
     const kindsAt = async (tag: number) =>
-      (await folder.commit([web(tag), ...hooks])).objects.filter(({ metadata }) => metadata.name === 'main').map(({ kind }) => kind).sort();
+      (await folder.commit([web(tag), ...hooks])).objects
+        .filter(({ metadata }) => metadata.name === 'main')
+        .map(({ kind }) => kind)
+        .sort();
     expect(await kindsAt(1)).toEqual(['Cluster', 'Restore']);
     expect(await kindsAt(2)).toEqual(['Backup', 'Cluster']);
   });
@@ -121,7 +140,8 @@ describe('an install-only hook', () => {
     const once = annotated(hook('post-install', binding('once')), policy);
     const always = annotated(hook('post-install,post-upgrade', binding('always')), policy);
     const chart = (tag: number) => [...shop(tag), once, role('once'), always, role('always')];
-    const bindingsOf = ({ objects }: any) => objects.filter(({ kind }: any) => kind === 'RoleBinding').map(({ metadata }: any) => metadata.name);
+    const bindingsOf = ({ objects }: any) =>
+      objects.filter(({ kind }: any) => kind === 'RoleBinding').map(({ metadata }: any) => metadata.name);
     const folder = new Folder();
     const install = await folder.commit(chart(1));
     expect(bindingsOf(install)).toEqual(['always', 'once']);
@@ -177,7 +197,9 @@ describe('the hooks of upgrades', () => {
     await folder.commit(chart());
     const path = join(folder.cwd, 'shop/hookless-lock/releases/shop.json');
     const lock = JSON.parse(readFileSync(path, 'utf8'));
-    expect(delete lock.hooks.tracked['Database.db.example.com/shop/main'] && lock.objects).toHaveProperty(['Database.db.example.com/shop/main']);
+    expect(delete lock.hooks.tracked['Database.db.example.com/shop/main'] && lock.objects).toHaveProperty([
+      'Database.db.example.com/shop/main',
+    ]);
     writeFileSync(path, JSON.stringify(lock));
     expect((await folder.commit(chart())).runs).toEqual([]);
   });
@@ -185,7 +207,10 @@ describe('the hooks of upgrades', () => {
   test('two Jobs of one name, for the install and for upgrades, each run in their turn', async () => {
     const schema = (events: string, arg: string) => hook(events, job('schema', { container: { args: [arg] } }));
     const twins = (tag: number, arg: string) => [web(tag), schema('pre-install', 'create'), schema('pre-upgrade', arg)];
-    for (const [arg, name] of [['alter', 'schema-upgrade'], ['create', 'schema']]) {
+    for (const [arg, name] of [
+      ['alter', 'schema-upgrade'],
+      ['create', 'schema'],
+    ]) {
       const folder = new Folder();
       expect((await folder.commit(twins(1, arg))).runs).toEqual(['schema']);
       expect((await folder.commit(twins(2, arg))).runs).toEqual([name]);
@@ -221,7 +246,10 @@ describe('a folder that the first release wrote', () => {
 
   test('keeps every Job and pod template, and goes by the new rules from the next upgrade on', async () => {
     const folder = stored();
-    const specs = ({ objects }: any) => Object.fromEntries(objects.filter(({ spec }: any) => spec).map(({ metadata, spec }: any) => [metadata.name, spec]));
+    const specs = ({ objects }: any) =>
+      Object.fromEntries(
+        objects.filter(({ spec }: any) => spec).map(({ metadata, spec }: any) => [metadata.name, spec]),
+      );
     const before = specs(folder.read());
     expect(specs(await folder.commit(source(), ...flags))).toEqual(before);
     expect((await folder.commit(source(), ...flags)).stdout).toContain('up to date');

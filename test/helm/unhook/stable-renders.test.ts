@@ -12,9 +12,11 @@ function withPodMetadata(workload: any, metadata: { annotations?: object; labels
 
 const sources = (objects: any[]) => objects.map((object) => ({ object, place: 'chart' }));
 const objectsOf = (first: object[], second: object[], clock?: { startedAt: number; givenText: string }) =>
-  unhookRenders({ first: sources(first), second: sources(second), namespace: 'shop', clock }, {}, FLAG_SPELLING).items.map(
-    ({ object }): any => object,
-  );
+  unhookRenders(
+    { first: sources(first), second: sources(second), namespace: 'shop', clock },
+    {},
+    FLAG_SPELLING,
+  ).items.map(({ object }): any => object);
 
 describe('from one render', () => {
   const dated = (suffix: string, tag = 1) => [
@@ -30,7 +32,9 @@ describe('from one render', () => {
     const folder = new Folder();
     const { runs, get } = await folder.commit(dated(first));
     expect(runs).toEqual(['seed']);
-    expect(get('Deployment', 'web').spec.template.spec.containers[0].args[1]).toBe(`job/${get('Job', 'seed').metadata.name}`);
+    expect(get('Deployment', 'web').spec.template.spec.containers[0].args[1]).toBe(
+      `job/${get('Job', 'seed').metadata.name}`,
+    );
     expect((await folder.commit(dated(second))).stdout).toContain('up to date');
     expect((await folder.commit(dated(second, 2))).runs).toEqual(['seed']);
   });
@@ -81,7 +85,10 @@ describe('from two renders', () => {
       'a label that a selector has',
       (word) => {
         const web = withPodMetadata(deployment('web'), { labels: { id: word } });
-        return [web, { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { selector: { id: word } } }];
+        return [
+          web,
+          { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { selector: { id: word } } },
+        ];
       },
     ],
   ])('%s is still refused', (_, render) => {
@@ -91,8 +98,17 @@ describe('from two renders', () => {
   test("the time of the render goes though both agree on it, and the user's own stays", () => {
     const clock = { startedAt: Date.UTC(2026, 2, 1, 9, 30, 15, 400), givenText: '{"at":"2026-03-01T09:30:16Z"}' };
     const kept = { given: '2026-03-01T09:30:16Z', earlier: '2026-03-01T09:29:00Z' };
-    const annotations = { ...kept, updated: '20260301093015', unix: '1772357415', go: '2026-03-01 09:30:15.52 +0000 UTC' };
-    const render = [withPodMetadata(deployment('web'), { annotations }), job('a-2026-03-01-09-30'), job('b-2025-01-01-00-00')];
+    const annotations = {
+      ...kept,
+      updated: '20260301093015',
+      unix: '1772357415',
+      go: '2026-03-01 09:30:15.52 +0000 UTC',
+    };
+    const render = [
+      withPodMetadata(deployment('web'), { annotations }),
+      job('a-2026-03-01-09-30'),
+      job('b-2025-01-01-00-00'),
+    ];
     const [web, ...jobs] = objectsOf(render, render, clock);
     expect(web.spec.template.metadata.annotations).toEqual(kept);
     expect(jobs.map(({ metadata }) => metadata.name)).toEqual(['a', 'b-2025-01-01-00-00']);

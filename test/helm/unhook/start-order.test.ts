@@ -39,15 +39,26 @@ describe('a hook comes no earlier than a workload that it names', () => {
       service('db'),
       ...app,
     ]);
-    expect(waves('Job/migrate', 'Deployment/pool', 'StatefulSet/db', 'Job/keygen', 'Deployment/shop')).toEqual([98, 98, 98, 98, 99]);
+    expect(waves('Job/migrate', 'Deployment/pool', 'StatefulSet/db', 'Job/keygen', 'Deployment/shop')).toEqual([
+      98, 98, 98, 98, 99,
+    ]);
   });
 
   test.each([
     ['shares its image and its own address with the hook', mounts.config('env'), mounts.config('env')],
-    ['waits for the certificate that the hook makes', image('certgen', { args: ['--host=shop', '--secret-name=tls'] }), mounts.secret('tls')],
+    [
+      'waits for the certificate that the hook makes',
+      image('certgen', { args: ['--host=shop', '--secret-name=tls'] }),
+      mounts.secret('tls'),
+    ],
   ])('but not the app that %s', async (_, hookPod, appPod) => {
     const env = configMap('env', { PUBLIC_URL: 'http://shop' });
-    const { waves } = await unhook([hook(EACH_TIME, job('prepare', hookPod)), env, deployment('shop', appPod), service('shop')]);
+    const { waves } = await unhook([
+      hook(EACH_TIME, job('prepare', hookPod)),
+      env,
+      deployment('shop', appPod),
+      service('shop'),
+    ]);
     expect(waves('Job/prepare', 'Deployment/shop')).toEqual([98, 99]);
   });
 
@@ -73,7 +84,12 @@ describe('a post hook that pods wait for starts with them', () => {
   const init = (name: string, ...command: string[]) => ({ initContainers: [{ name, command }] });
 
   test.each([
-    ['a check of the migrations', 'schema', image('tool', { args: ['db', 'migrate'] }), init('db', 'until app migrate --check; do :; done')],
+    [
+      'a check of the migrations',
+      'schema',
+      image('tool', { args: ['db', 'migrate'] }),
+      init('db', 'until app migrate --check; do :; done'),
+    ],
     ["a wait, for its own image's set-up", 'setup-db', {}, init('wait-for-tables')],
   ])('in %s', async (_, name, jobPod, appPod) => {
     const input = [deployment('shop', appPod), hook(AFTER, job(name, jobPod)), hook(AFTER, job('announce'), 1)];
@@ -83,7 +99,9 @@ describe('a post hook that pods wait for starts with them', () => {
   test('even where the lock holds the pods in an earlier wave', async () => {
     const folder = new Folder();
     const migrate = hook(AFTER, job('db-migrate'));
-    expect((await folder.commit([deployment('shop'), migrate])).waves('Deployment/shop', 'Job/db-migrate')).toEqual([98, 99]);
+    expect((await folder.commit([deployment('shop'), migrate])).waves('Deployment/shop', 'Job/db-migrate')).toEqual([
+      98, 99,
+    ]);
     const { waves } = await folder.commit([deployment('shop', init('wait-for-migrations')), migrate]);
     expect(waves('Deployment/shop', 'Job/db-migrate')).toEqual([98, 98]);
   });

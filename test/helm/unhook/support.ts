@@ -58,10 +58,18 @@ export class Folder {
   /** `jobs` are those in the output, and `runs` those among them that the last commit did not have under this name. */
   public async commit(input: object[] | string, ...flags: string[]) {
     const stdin = typeof input === 'string' ? input : stream(...input);
-    const result = await hookless(['unhook', '-', '-n', 'shop', '--output-dir', 'shop', ...flags], { cwd: this.cwd, stdin });
+    const result = await hookless(['unhook', '-', '-n', 'shop', '--output-dir', 'shop', ...flags], {
+      cwd: this.cwd,
+      stdin,
+    });
     const output = this.read();
     const added = output.jobObjects.filter(({ metadata }) => !this.jobNames.includes(metadata.name));
     this.jobNames = output.jobObjects.map(({ metadata }) => metadata.name);
-    return { ...result, ...output, jobs: output.jobObjects.map(logicalName).sort(), runs: added.map(logicalName).sort() };
+    return {
+      ...result,
+      ...output,
+      jobs: output.jobObjects.map(logicalName).sort(),
+      runs: added.map(logicalName).sort(),
+    };
   }
 }

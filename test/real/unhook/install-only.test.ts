@@ -37,7 +37,9 @@ describe('under Flux', () => {
     const folder = new Folder();
     const flags = ['-n', namespace, '--name', namespace];
     const started = () =>
-      site.kubelet.started.filter(({ metadata }) => metadata.namespace === namespace).map(({ metadata }) => metadata.labels?.app);
+      site.kubelet.started
+        .filter(({ metadata }) => metadata.namespace === namespace)
+        .map(({ metadata }) => metadata.labels?.app);
     return {
       write: async (objects: object[], ...more: string[]) =>
         expect(await folder.commit(objects, ...flags, ...more)).toMatchObject({ code: 0 }),
@@ -47,11 +49,14 @@ describe('under Flux', () => {
         await site.flux.push(files);
         await site.flux.follow('./shop');
         await site.flux.settled();
-        return started().slice(before).filter((name) => name === 'restore' || name === 'backup');
+        return started()
+          .slice(before)
+          .filter((name) => name === 'restore' || name === 'backup');
       },
       files: () => readFiles(folder.cwd),
       findJob: (name: string) => site.cluster.api.find(ref('Job', namespace, name)),
-      deleteJob: (name: string) => site.cluster.api.delete(ref('Job', namespace, name), { propagationPolicy: 'Background' }),
+      deleteJob: (name: string) =>
+        site.cluster.api.delete(ref('Job', namespace, name), { propagationPolicy: 'Background' }),
       /** The Kustomizations of a release outlive its entry, and would fail on the next test's commits. */
       suspend: async () => {
         for (const each of await site.cluster.api.list(ref('Kustomization', 'flux-system'))) {
