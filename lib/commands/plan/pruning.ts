@@ -1,6 +1,7 @@
 import { annotationList, ARGO, FLUX, hasFluxSetting } from '../../manifest/annotations';
 import { field, type KubeObject, stringAt } from '../../manifest/object';
 import { waveFolder, waveKustomizationName } from '../../output/layout';
+import { applicationIn } from '../../output/read/applications';
 import { nameWithoutPrefix, waveOfKustomization } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
@@ -14,9 +15,17 @@ export function isPruned({ object, position }: Entry, sides: Sides): boolean {
   const kustomization = kustomizationOf(sides.after, position);
   if (kustomization) return prunes(kustomization.object);
   const removedKustomization = kustomizationOf(sides.before, position);
+  if (removedKustomization) return removalDeletesObjects(removedKustomization, sides);
   // It is applied by Argo CD or by the user's own Kustomization, which we must expect to prune.
-  if (!removedKustomization) return true;
-  return removalDeletesObjects(removedKustomization, sides);
+  return !losesApplication(position, sides);
+}
+
+/** Whether the Application of a release leaves the output. Without Argo CD's finalizer, it then deletes nothing. */
+function losesApplication({ release }: Position, { before, after }: Sides): boolean {
+  if (release === undefined || applicationIn(after, release)) return false;
+  const application = applicationIn(before, release);
+  if (!application || after.get(application.key)) return false;
+  return field(application.object, 'metadata', 'finalizers') === undefined;
 }
 
 function isProtected(object: KubeObject, output: Snapshot): boolean {

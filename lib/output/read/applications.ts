@@ -1,10 +1,29 @@
+import { posix } from 'node:path';
 import { annotationList, HOOKLESS } from '../../manifest/annotations';
 import { type KubeObject, stringAt } from '../../manifest/object';
-import { releaseFolder } from '../layout';
+import { RELEASES_FOLDER } from '../layout';
+import type { Entry, Snapshot } from './snapshot';
 
-/** Whether one of our Applications applies a release. Its name does not tell, since that may have a prefix. */
-export function appliesRelease(application: KubeObject, release: string): boolean {
-  if (annotationList(application, HOOKLESS.releases).includes(release)) return true;
+/** The releases that one of our Applications applies. Its name does not tell, since that may have a prefix. */
+function releasesOf(application: KubeObject): string[] {
   const path = stringAt(application, 'spec', 'source', 'path') ?? '';
-  return `/${path}`.endsWith(`/${releaseFolder(release)}`);
+  const isReleaseFolder = posix.basename(posix.dirname(path)) === RELEASES_FOLDER;
+  return isReleaseFolder ? [posix.basename(path)] : annotationList(application, HOOKLESS.releases);
+}
+
+export function appliesRelease(application: KubeObject, release: string): boolean {
+  return releasesOf(application).includes(release);
+}
+
+const applicationsByRelease = new WeakMap<Snapshot, Map<string, Entry>>();
+
+/** The Application of an output that applies a release. */
+export function applicationIn(snapshot: Snapshot, release: string): Entry | undefined {
+  let byRelease = applicationsByRelease.get(snapshot);
+  if (!byRelease) {
+    const wiring = [...snapshot.ofKind('Application').values()].filter(({ position }) => position.wiring);
+    byRelease = new Map(wiring.flatMap((entry) => releasesOf(entry.object).map((name) => [name, entry] as const)));
+    applicationsByRelease.set(snapshot, byRelease);
+  }
+  return byRelease.get(release);
 }

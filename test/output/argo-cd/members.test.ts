@@ -1,11 +1,13 @@
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GitOpsApp, handOver } from '../../../lib';
+import { combineLocks } from '../../../lib/lock/combine';
+import { bundle } from '../../support/bundle';
 import { hookless } from '../../support/cli';
-import { readFiles } from '../../support/files';
+import { readFiles, tempDir } from '../../support/files';
 import { configMap, deployment } from '../../support/manifests';
 import { fileOf, problemsOf } from '../../support/synth';
-import { add, History, releaseOf } from './support';
+import { add, History, releaseOf, repoURL } from './support';
 
 const ALL = ['billing', 'database', 'shop'];
 const TWO = ['database', 'shop'];
@@ -86,7 +88,9 @@ describe('a release that leaves an Application which stays', () => {
     ['as an orphan that is still listed', sharing('store', ALL), TWO, removing('orphan')],
   ])('%s is refused', (_, argoCd, releases, edit) => {
     expect(refusal(allShared().draft(argoCd, releases, edit))).toMatchObject([
-      { message: expect.stringMatching(/billing would leave the Application store.*prune Deployment billing\/billing/) },
+      {
+        message: expect.stringMatching(/billing would leave the Application store.*prune Deployment billing\/billing/),
+      },
     ]);
   });
 
@@ -96,6 +100,13 @@ describe('a release that leaves an Application which stays', () => {
     expect(Object.keys(filesOf(history)).filter((path) => path.startsWith('argocd/store/'))).toEqual([]);
     expect(argoCdFiles(history)).toContain('argocd/billing.yaml');
     expect(argoCdFiles(history)).not.toContain('releases/billing/.argocd-source.yaml');
+  });
+
+  test('is still a member to --base, whatever the working copy says', () => {
+    const lockOf = (history: History, members: string[]) =>
+      history.draft(sharing('store', members), ALL).preview().synthesis.lock;
+    const combined = combineLocks(lockOf(new History(), ALL), lockOf(new History(), TWO));
+    expect(combined.releases.get('billing')!.application).toBe('store');
   });
 
   test('is let go after a handover', () => {
@@ -131,7 +142,8 @@ describe('a pruned release', () => {
 
   test.each([[ALL], [TWO]])('is left to its shared Application, which lists %j', (members) => {
     const history = allShared();
-    for (const _ of ['first', 'second']) {
+    // The second synth starts from a lock that has the removal.
+    for (let run = 0; run < 2; run++) {
       expect(history.commit(sharing('store', members), TWO, removing('prune'))).not.toContain('kubectl');
       expect(filesOf(history)['argocd/store/kustomization.yaml']).not.toContain('billing');
       expect(argoCdFiles(history)).not.toContain('argocd/billing.yaml');
@@ -173,8 +185,47 @@ describe('the commands', () => {
     history.commit({}, TWO, order);
     const { changes, dangers } = await planOf(history, () => history.commit(sharing('store', TWO), TWO, order));
     expect(changes.filter(({ wiring }) => wiring).map(({ name }) => name)).toEqual(expect.arrayContaining(['store']));
-    expect(changes.filter(({ wiring, action }) => !wiring && action !== 'update')).toEqual([]);
+    expect(changes.filter(({ wiring }) => !wiring)).toEqual([]);
     expect(dangers).toEqual([]);
+  });
+
+  test('plan tells a pruned member from an orphan', async () => {
+    const actionOn = async (argoCd: object, removal: 'prune' | 'orphan') => {
+      const history = allShared();
+      const { changes } = await planOf(history, () => history.commit(argoCd, TWO, removing(removal)));
+      return changes.find(({ kind }) => kind === 'Deployment').action;
+    };
+    expect(await actionOn(sharing('store', TWO), 'prune')).toBe('prune');
+    expect(await actionOn(sharing('store-2', TWO), 'orphan')).toBe('leave');
+  });
+
+  test('plan sees the danger in a revert that takes a member out, and none in its removal', async () => {
+    const earlier = new History();
+    earlier.commit(sharing('store', TWO), ALL);
+    const reverted = allShared();
+    const revert = () => {
+      rmSync(join(reverted.dir, 'dist'), { recursive: true });
+      cpSync(join(earlier.dir, 'dist'), join(reverted.dir, 'dist'), { recursive: true });
+    };
+    expect((await planOf(reverted, revert)).dangers).toMatchObject([
+      { id: 'recreated:Application/argocd/store', message: expect.stringMatching(/: Deployment billing\/billing$/) },
+    ]);
+
+    const pruned = allShared();
+    const { dangers } = await planOf(pruned, () => pruned.commit(sharing('store', TWO), TWO, removing('prune')));
+    expect(dangers.filter(({ kind }) => kind === 'recreated')).toEqual([]);
+  });
+
+  test('graph shows the order among members', async () => {
+    const app = bundle(`import { GitOpsApp, Release } from 'cdk8s-hookless';
+const sharedApplications = { store: ['database', 'shop'] };
+const app = new GitOpsApp({ flux: false, argoCd: { repoURL: '${repoURL}', sharedApplications } });
+const database = new Release(app, 'database', { namespace: 'database' });
+new Release(app, 'shop', { namespace: 'shop' }).addDependency(database);
+app.synth();`);
+    const cwd = tempDir({ 'cdk8s.yaml': `app: node ${app}` });
+    expect(await hookless(['synth'], { cwd })).toMatchObject({ code: 0, stderr: '' });
+    expect((await hookless(['graph', '--format=text'], { cwd })).stdout).toMatch(/shop, wave 99.*database/);
   });
 
   test('adopt waits for the shared Application, and check finds nothing', async () => {

@@ -3,6 +3,7 @@ import { abandonedTemplates } from './claim-templates';
 import { abandonedClaims } from './claims';
 import type { DangerContext, DangerFinder, FoundDanger } from './danger';
 import { deletedData } from './data';
+import { leftApplications } from './left-application';
 import { droppedConfigs } from './mounted-config';
 import { oldJobs } from './old-job';
 import { recreatedObjects } from './recreated';
@@ -15,6 +16,7 @@ const FINDERS: readonly DangerFinder[] = [
   abandonedClaims,
   abandonedTemplates,
   recreatedObjects,
+  leftApplications,
   renamedKustomizations,
   droppedConfigs,
   rejectedChanges,
