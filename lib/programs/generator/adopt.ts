@@ -1,11 +1,11 @@
 import type { ValuePart } from '../../manifest/recipe';
-import { isBareValue, secretPartsOf, valuePartsOf } from '../../manifest/recipe-parts';
+import { isBareValue, secretPartsOf, usesBcrypt, valuePartsOf } from '../../manifest/recipe-parts';
 import { liveBundle } from './bundles';
 import { describe } from './cluster';
 import { type Context, describeKey, type TargetKey } from './context';
 import { certificatesIn, isPair, validityOf } from './pem';
 import { type Finding, readBack, type Reading } from './read-back';
-import { contentOf, digestOf, missingInputs } from './render';
+import { contentOf, digestOf, missingInputs, render } from './render';
 import type { Kept } from './state';
 import { howToGoOn } from './waiting';
 
@@ -28,7 +28,9 @@ export function adoptLiveValues(context: Context): void {
 
   const all = [...readings].flatMap(([key, reading]) => candidatesOf(key, reading)).concat(bundleCandidates(context));
   // A key that is up to date and still differs from the state was changed by hand, or restored from a backup.
-  const upToDate = [...readings].filter(([key, { exact }]) => exact && isUpToDate(key, context));
+  const upToDate = [...readings].filter(
+    ([key, { exact }]) => exact && isUpToDate(key, context) && !showsState(key, context),
+  );
   const edits = upToDate
     .flatMap(([key, reading]) => candidatesOf(key, reading))
     .filter((edit) => differs(edit, context));
@@ -44,6 +46,11 @@ export function adoptLiveValues(context: Context): void {
 
 export function isUpToDate({ id, template }: TargetKey, context: Context): boolean {
   return context.state.written.get(id)?.digest === digestOf(template, context);
+}
+
+/** Reading such a key back could only go wrong, as when a password holds the text that follows it. */
+function showsState({ template, live }: TargetKey, context: Context): boolean {
+  return live !== undefined && !usesBcrypt(template) && render(template, context).equals(live);
 }
 
 export function recordWritten({ id, template }: TargetKey, digest: string, { state }: Context): void {
@@ -146,7 +153,7 @@ function claim(key: TargetKey, { exact, opaque, findings }: Reading, context: Co
   const { template } = key;
   if (missingInputs(template, context).length > 0) return;
   const other = findings.find((finding) => exact && holdsOtherValue(finding, key, context));
-  if (other) {
+  if (other && !showsState(key, context)) {
     const name = other.part.value;
     context.waits.push(
       `${describeKey(key)} holds another "${name}" than its other copies; ${howToGoOn(name, context)}`,

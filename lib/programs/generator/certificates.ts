@@ -134,8 +134,8 @@ export class Certificates {
     const kept = this.context.state.values.get(name);
     if (!kept) return undefined;
     const { key, certificate } = kept.next ?? kept;
-    if (key && certificate) return { key, certificate };
-    return this.issue(name, 'it has to sign, and the cluster has only a part of it', key);
+    if (key && certificate && new X509Certificate(certificate).ca) return { key, certificate };
+    return this.issue(name, key ? 'the one in the cluster cannot sign' : 'it has to sign, and its key is lost', key);
   }
 
   /** Whether a successor is waiting, and the certificate in use does not work. */
@@ -159,7 +159,8 @@ export class Certificates {
     const { state, decisions, now } = this.context;
     const { next, ...kept } = state.values.get(name) ?? {};
     if (!next || !kept.certificate) return;
-    const former = [...(kept.former ?? []), { certificate: kept.certificate, until: now + OVERLAP }];
+    const replaced = [...(kept.former ?? []), { certificate: kept.certificate, until: Infinity }];
+    const former = replaced.map(({ certificate, until }) => ({ certificate, until: Math.min(until, now + OVERLAP) }));
     state.values.set(name, { ...kept, key: next.key, certificate: next.certificate, former, replacedAt: now });
     decisions.push(`put the new certificate "${name}" in use`);
   }

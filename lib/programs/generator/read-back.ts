@@ -97,6 +97,14 @@ function holeLength(hole: Hole, rest: string, after: string, definitions: Defini
     const next = rest.indexOf(after, length);
     return rest.startsWith(after, next + 1) ? next + 1 : next;
   }
+  if ('indent' in hole && after !== '') {
+    const lineBreaks = layoutOf(hole.of).literals.join('').split('\n').length - 1;
+    const ownLines = rest.split('\n').slice(0, lineBreaks);
+    return rest.indexOf(
+      after,
+      ownLines.reduce((length, line) => length + line.length + 1, 0),
+    );
+  }
   const usual = usualLength(hole, definitions);
   if (after === '') return usual;
   const first = rest.indexOf(after);

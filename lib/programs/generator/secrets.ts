@@ -26,13 +26,16 @@ export async function writeSecret(secret: TargetSecret, cluster: Cluster, contex
   const data = new Map<string, string | null>();
   for (const { id, key, template } of due) {
     const content = render(template, context);
-    conceal(id, content.toString());
+    if (template.some((part) => typeof part !== 'string')) conceal(id, content.toString());
     if (!liveData.get(key)?.equals(content)) data.set(key, content.toString('base64'));
   }
   const prefix = `${secret.namespace}/${secret.name}/`;
-  const dropped = [...state.written.keys()].filter((id) => id.startsWith(prefix) && !keys.some((key) => key.id === id));
-  for (const key of dropped.map((id) => id.slice(prefix.length))) {
-    if (liveData.has(key)) data.set(key, null);
+  const dropped = [...state.written].filter(([id]) => id.startsWith(prefix) && !keys.some((key) => key.id === id));
+  for (const [id, { values }] of dropped) {
+    const key = id.slice(prefix.length);
+    // It may be the last place that shows a database's password.
+    const holdsFormerValue = values.some((name) => !Object.hasOwn(context.config.values, name));
+    if (liveData.has(key) && !holdsFormerValue) data.set(key, null);
   }
 
   const labels = { ...secret.labels, ...GENERATED_LABEL };
@@ -51,7 +54,7 @@ export async function writeSecret(secret: TargetSecret, cluster: Cluster, contex
   }
 
   for (const key of due) recordWritten(key, digestOf(key.template, context), context);
-  for (const id of dropped) state.written.delete(id);
+  for (const [id] of dropped) state.written.delete(id);
 }
 
 function isDue(key: TargetKey, context: Context): boolean {

@@ -78,7 +78,8 @@ export class State {
   /** The request to rotate goes in the same write as the new values, so it is carried out once. */
   public async save(cluster: Cluster): Promise<void> {
     const text = this.serialize();
-    if (text === this.saved && this.rotations.length === 0) return;
+    // Even an empty state is saved, since a request to rotate has to go on it.
+    if (this.live && text === this.saved && this.rotations.length === 0) return;
     const data = { [STATE_KEY]: Buffer.from(text).toString('base64') };
     if (this.live) {
       const annotations = { ...KEEP_ANNOTATIONS, [GENERATOR_ANNOTATION.rotate]: null };

@@ -14,7 +14,8 @@ export function conceal(kind: string, value: string | undefined): void {
 /** Another program's words, made fit for the log. They may echo what we sent. */
 export function quote(text: string): string {
   let safe = text;
-  for (const secret of secrets.values()) {
+  // The longest first, since one may hold another.
+  for (const secret of [...secrets.values()].sort((a, b) => b.length - a.length)) {
     for (const form of [secret, JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString('base64')]) {
       safe = safe.replaceAll(form, '***');
     }

@@ -24,7 +24,7 @@ export interface WithGenerators {
  * the generator that makes them in the cluster. The resources must have their namespaces.
  */
 export function applyRecipes(resources: readonly Resource[], input: SynthInput, report: Report): WithGenerators {
-  const { dependencies = [] } = input;
+  const { dependencies = [], existing = [] } = input;
   const holders = readRecipes(resources, report);
   if (holders.size === 0) return { resources, dependencies };
   checkSecrets(resources, holders, input, report);
@@ -35,7 +35,12 @@ export function applyRecipes(resources: readonly Resource[], input: SynthInput, 
     const own = holdersByRelease.get(release.name);
     if (!own) continue;
     const namespace = homeOf(release, own, resources);
-    recipes.set(release.name, { release, namespace, holders: own, joined: joinRecipes(own, namespace, report) });
+    recipes.set(release.name, {
+      release,
+      namespace,
+      holders: own,
+      joined: joinRecipes(own, namespace, existing, report),
+    });
   }
 
   const readers = new Readers([...recipes.values()].map(({ joined }) => joined));

@@ -22,7 +22,11 @@ const BUNDLE_FIELDS = new Map([
   ['ConfigMap', /^data\/[^/]+$/],
 ]);
 /** What the generator's pods need admitted, or write. No webhook sees a write to a webhook configuration. */
-const WRITTEN: readonly (readonly string[])[] = [['v1', 'pods'], ...Object.values(RESOURCES)];
+const WRITTEN: readonly (readonly string[])[] = [
+  ['v1', 'pods'],
+  ['v1', 'serviceaccounts'],
+  ...Object.values(RESOURCES),
+];
 
 export function bundleTargetOf(holder: RecipeHolder, defaultNamespace: string, report: Report): BundleTarget {
   const { object, place, recipe, revisioned } = holder;
@@ -82,10 +86,12 @@ function couldBlockGenerator(webhook: unknown): boolean {
 function notTheGenerator(namespace: string, stem: string): object {
   const isOurs = (name: string): string => `(has(${name}) && ${name}.startsWith('${stem}-secrets-'))`;
   const isOurPod = [
-    `has(request.namespace) && request.namespace == '${namespace}'`,
     "request.resource.resource in ['pods', 'jobs'] && request.operation != 'CONNECT'",
     `(${isOurs('request.name')} || (object != null && ${isOurs('object.metadata.generateName')}))`,
-  ];
+  ].join(' && ');
+  const isOurToken = `has(request.subResource) && request.subResource == 'token' && request.name == '${stem}'`;
+  const isInNamespace = `has(request.namespace) && request.namespace == '${namespace}'`;
   const isOurWrite = `request.userInfo.username == 'system:serviceaccount:${namespace}:${stem}'`;
-  return { name: 'hookless.dev/not-the-generator', expression: `!(${isOurWrite} || (${isOurPod.join(' && ')}))` };
+  const expression = `!(${isOurWrite} || (${isInNamespace} && ((${isOurPod}) || (${isOurToken}))))`;
+  return { name: 'hookless.dev/not-the-generator', expression };
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../../base/report';
 import { ARGO, LAST_APPLIED } from '../../manifest/annotations';
-import { dataKeys } from '../../manifest/catalog';
+import { Catalog, dataKeys, type Existing } from '../../manifest/catalog';
 import { canonicalJson } from '../../manifest/hash';
 import { compareText } from '../../manifest/kinds';
 import { DATA_KEY, nameFault } from '../../manifest/names';
@@ -24,11 +24,17 @@ const FIELDS: Readonly<Record<Value['type'], readonly ValuePart['field'][]>> = {
 };
 
 /** Everything is sorted, so that the order of the source makes no new revision. */
-export function joinRecipes(given: readonly RecipeHolder[], namespace: string, report: Report): JoinedRecipes {
+export function joinRecipes(
+  given: readonly RecipeHolder[],
+  namespace: string,
+  existing: readonly Existing[],
+  report: Report,
+): JoinedRecipes {
   const holders = given.toSorted((a, b) => compareText(objectKey(a.object), objectKey(b.object)));
   const definitions = definitionsOf(holders, report);
   const templates = new Templates(
     holders.filter(({ object }) => isKind(object, 'Secret')),
+    new Catalog([], existing),
     report,
   );
   const values = new Map<string, Value>();

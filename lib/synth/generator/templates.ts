@@ -1,6 +1,6 @@
 import type { Report } from '../../base/report';
 import { Catalog } from '../../manifest/catalog';
-import { describe } from '../../manifest/object';
+import { describe, identityOf } from '../../manifest/object';
 import type { Part, SecretPart, Template } from '../../manifest/recipe';
 import { isNested, isSecretPart } from '../../manifest/recipe-parts';
 import { runRules, toProblem } from '../../rules/run';
@@ -13,6 +13,8 @@ export class Templates {
 
   public constructor(
     secrets: readonly RecipeHolder[],
+    /** The user makes these too, so they may have more keys than their recipes. */
+    private readonly existing: Catalog<RecipeHolder>,
     private readonly report: Report,
   ) {
     this.holders = new Map(
@@ -36,7 +38,14 @@ export class Templates {
     const { secret, key, namespace = holder.object.metadata.namespace } = part;
     const other = this.holders.get(`${namespace}/${secret}`);
     const keys = other?.recipe.keys ?? {};
-    if (!other || !Object.hasOwn(keys, key)) return [{ secret, key, namespace }];
+    if (!other) return [{ secret, key, namespace }];
+    if (!Object.hasOwn(keys, key)) {
+      if (!this.existing.exists(identityOf(other.object))) {
+        const message = `${describe(holder.object)} reads the key "${key}" of ${describe(other.object)}, which has no such key`;
+        this.report.errors.push({ place: holder.place, message, fix: `use one of: ${Object.keys(keys).join(', ')}` });
+      }
+      return [{ secret, key, namespace }];
+    }
 
     const id = `${namespace}/${secret}/${key}`;
     if (!via.includes(id)) return this.resolve(other, keys[key], [...via, id]);

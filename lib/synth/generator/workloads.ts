@@ -109,10 +109,12 @@ export class Workloads {
   /** It makes references of the `SOURCE_<index>` variables, which come first among the container's. */
   private sourcesAnnotation(jobSpecPath: readonly string[]): Record<string, string> | undefined {
     const parts = sourceParts(this.config);
-    const sources = this.config.sources.map(({ namespace, name }, index): GeneratorSource => {
+    const sources = this.config.sources.flatMap(({ namespace, name }, index): GeneratorSource[] => {
+      // A Secret that it also writes would have the Job wait for itself.
+      if (this.config.secrets.some((secret) => secret.namespace === namespace && secret.name === name)) return [];
       const used = parts.filter((part) => part.namespace === namespace && part.secret === name);
       const path = [...jobSpecPath, 'template', 'spec', 'containers', 0, 'env', index, 'value'];
-      return { namespace, path, keys: sortedUnique(used.map(({ key }) => key)) };
+      return [{ namespace, path, keys: sortedUnique(used.map(({ key }) => key)) }];
     });
     return sources.length > 0 ? { [HOOKLESS.generatesFrom]: JSON.stringify(sources) } : undefined;
   }

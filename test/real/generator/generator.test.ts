@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareSync } from 'bcryptjs';
 import { GeneratedSecret, type Release, SecretRef } from '../../../lib';
+import { Cluster as Client } from '../../../lib/programs/generator/cluster';
+import { ApiServer, Conflict } from '../../../lib/programs/kit/api-server';
 import { tempDir } from '../../support/files';
 import { configMap, deployment, mounts, object } from '../../support/objects';
 import { ref } from '../support/api';
@@ -181,6 +183,37 @@ describe('values', () => {
     await app.write('db', { password: 'chosen' });
     await app.run();
     expect((await app.secret('web')).url).toBe('postgres://shop:chosen@db/shop');
+  });
+
+  test('a backup, restored as the manual says, brings the values back before or after the first run', async () => {
+    const app = await install('restored', (release) => [database(release), webhook(release)]);
+    const read = () => Promise.all(['db', 'web', 'tls'].map((name) => app.secret(name)));
+    const selection = ['secrets', '-n', 'restored', '--selector', 'hookless.dev/generated'];
+    await app.run();
+    const saved = await read();
+    const input = await cluster.kubectl(['get', ...selection, '--output', 'yaml']);
+
+    await cluster.kubectl(['delete', ...selection]);
+    await cluster.kubectl(['create', '-f', '-'], { input });
+    expect(await app.run()).toBe('everything is up to date\n');
+
+    await cluster.kubectl(['delete', ...selection]);
+    await app.run();
+    expect(await read()).not.toEqual(saved);
+    await cluster.kubectl(['replace', '--force', '-f', '-'], { input });
+    await app.run();
+    expect(await read()).toEqual(saved);
+    expect(await bundleOf(app)).toBe(saved[2]['ca.crt']);
+  });
+
+  test('a create never replaces a Secret that has appeared meanwhile', async () => {
+    await cluster.createNamespace('appeared');
+    const account = tempDir({ token: cluster.adminToken, 'ca.crt': readFileSync(cluster.caFile) });
+    const client = new Client(new ApiServer(new URL(cluster.url), account, 30));
+    const create = (key: string) =>
+      client.create({ kind: 'Secret', namespace: 'appeared', name: 'db' }, { data: { key: btoa(key) } });
+    await create('first');
+    await expect(create('second')).rejects.toBeInstanceOf(Conflict);
   });
 
   test("it waits for the user's Secret, follows it, and then clears the Job that failed", async () => {
