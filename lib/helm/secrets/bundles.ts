@@ -1,12 +1,15 @@
-import { describe, type FieldPath, fieldsAt, formatPath, isKind, type KubeObject } from '../../manifest/object';
+import { groupBy } from '../../base/collections';
+import { describe, type FieldPath, fieldsAt, formatPath, isKind, type KubeObject, withoutField } from '../../manifest/object';
 import { bundlePaths } from '../../manifest/placeholders';
-import type { SecretPart } from '../../manifest/recipe';
+import { type Bundle, type SecretPart, type Value, withRecipe } from '../../manifest/recipe';
 import { type Context, type Item, warn } from '../unhook/model';
 import { certificatesIn, isSignedBy } from './certificates';
 import { partOf, type ReplacedSecret, type Twins } from './chart-secrets';
+import type { Edits } from './edits';
 import { differs, fromBase64, mapPair, type Pair } from './pair';
 import { type Known, knownsIn, literalsIn, referenceOf } from './pieces';
 import type { Reader } from './reader';
+import type { RecipeWriter } from './recipes';
 
 /** A field that trusts a certificate which is not in git. */
 export interface BundleField {
@@ -33,16 +36,34 @@ export function findBundles(items: readonly Item[], sources: BundleSources, cont
       const mayBeRandom = differs(texts) || !sources.isCompared;
       const trusts = (mayBeRandom && replacedCa(texts.first, sources.replaced)) || madeCa(texts, sources.reader);
       if (!trusts) return [];
-      if (
-        'secret' in trusts &&
-        !sources.replaced.some(({ name, keys }) => name === trusts.secret && keys.has(trusts.key))
-      ) {
-        const message = `${describe(item.object)} takes ${formatPath(path)} from the key ${trusts.key} of the Secret ${trusts.secret}`;
-        if (trusts.key === CA_KEY) warn(context, item, message, "put the CA's certificate there");
+      if ('secret' in trusts && isAddedKey(trusts, sources.replaced)) {
+        const message = `${describe(item.object)} takes ${formatPath(path)} from the key ${CA_KEY} of the Secret ${trusts.secret}`;
+        warn(context, item, message, "put the CA's certificate there");
       }
       return [{ item, path, trusts }];
     }),
   );
+}
+
+/** Takes each field out, and has the cluster fill it. One that cannot be made stays, and is refused for differing. */
+export function writeBundles(fields: readonly BundleField[], writer: RecipeWriter, edits: Edits): void {
+  for (const [item, own] of groupBy(fields, (field) => field.item)) {
+    const values: Record<string, Value> = {};
+    const bundles = own.flatMap(({ path, trusts }): Bundle[] => {
+      if ('secret' in trusts) return [{ path, value: trusts }];
+      if (!writer.isCertificate(trusts)) return [];
+      return [{ path, value: writer.define(trusts, values, `${item.object.metadata.name}/caBundle`) }];
+    });
+    edits.change(item.object, (object) => {
+      const without = bundles.reduce((result, { path }) => withoutField(result, path), object);
+      return withRecipe(without, { values, bundles });
+    });
+  }
+}
+
+/** Whether the user's Secret needs a key that the chart's did not have. */
+function isAddedKey({ secret, key }: SecretPart, replaced: readonly ReplacedSecret[]): boolean {
+  return key === CA_KEY && replaced.some(({ name, keys }) => name === secret && !keys.has(key));
 }
 
 function candidatesIn(object: KubeObject, twins: Twins): { path: FieldPath; texts: Pair }[] {

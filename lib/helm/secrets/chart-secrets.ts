@@ -28,6 +28,10 @@ export class Twins {
     this.second = new Map(second.map(({ object }) => [objectKey(object), object]));
   }
 
+  public has(object: KubeObject): boolean {
+    return this.second.has(objectKey(object));
+  }
+
   public of(object: KubeObject): KubeObject {
     return this.second.get(objectKey(object)) ?? object;
   }

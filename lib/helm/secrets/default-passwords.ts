@@ -3,7 +3,7 @@
 import { field, isKind, type KubeObject } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import type { Marker } from './facts';
-import { nameAt, namesSecretValue } from './markers';
+import { nameAt, namesSecretValue } from './names';
 import { spellingsOf } from './pieces';
 import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
 

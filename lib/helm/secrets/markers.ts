@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { secretWordOf } from '../../base/secrets';
 import { field, type FieldPath, type Fields, fieldsAt, isFields, withField } from '../../manifest/object';
 import { ALPHABETS, type SecretPart } from '../../manifest/recipe';
 import { findScalars } from '../../manifest/walk';
 import type { GivenValue, Marker } from './facts';
+import { nameAt, namesSecretValue } from './names';
 import { fromBytes, type Pair, toBytes } from './pair';
 
 /** A shorter published password gives way to one of `NEW_LENGTH`. A longer one may be a key of a fixed size. */
@@ -72,19 +72,6 @@ export function textsIn(values: Fields): GivenValue[] {
     path,
     text: toBytes(String(field(values, ...path))),
   }));
-}
-
-/** The last key of a path, or the name of the variable whose value it is. */
-export function nameAt(root: unknown, path: FieldPath): string {
-  const key = String(path.findLast((step) => typeof step === 'string'));
-  const variable = key === 'value' ? field(root, ...path.slice(0, -1), 'name') : undefined;
-  return typeof variable === 'string' ? variable : key;
-}
-
-/** Whether a name says that what stands under it is a password, token or key. */
-export function namesSecretValue(name: string): boolean {
-  const word = secretWordOf(name);
-  return word === 'password' || word === 'credential';
 }
 
 function isPassword(name: string, text: string, siblings: Fields): boolean {

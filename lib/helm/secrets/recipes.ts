@@ -1,5 +1,6 @@
 import type { Part, Recipe, Template, Value, ValuePart } from '../../manifest/recipe';
 import type { PemRole, PemValue } from './certificates';
+import type { MadeSecret } from './copies';
 import { fromBytes, toBase64 } from './pair';
 import { type Known, knownsIn, type Piece, referenceOf, soleKnown } from './pieces';
 import { isText } from './texts';
@@ -16,11 +17,11 @@ export class RecipeWriter {
 
   /** A value is named after a key that holds it alone, or else after the first that holds it at all. */
   public constructor(
-    secrets: readonly { readonly name: string; readonly keys: Keys }[],
+    secrets: readonly MadeSecret[],
     private readonly roles: ReadonlyMap<Known, PemRole>,
   ) {
-    const places = secrets.flatMap(({ name, keys }) =>
-      [...keys].map(([key, pieces]) => ({ name: `${name}/${key}`, pieces })),
+    const places = secrets.flatMap(({ item, keys }) =>
+      [...keys].map(([key, pieces]) => ({ name: `${item.object.metadata.name}/${key}`, pieces })),
     );
     const alone = places.filter(({ pieces }) => soleKnown(pieces));
     for (const { name, pieces } of [...alone, ...places]) {
@@ -36,6 +37,11 @@ export class RecipeWriter {
       return [key, templateOf(pieces, partFor)];
     });
     return { values, keys: Object.fromEntries(templates) };
+  }
+
+  public isCertificate(known: Known): boolean {
+    const role = this.roles.get(known);
+    return role !== undefined && 'value' in role && role.field === 'certificate';
   }
 
   /** Puts a value and its issuers in `values`, and gives its name. `fallback` names one that no Secret holds. */

@@ -4,7 +4,7 @@ import { type FieldPath, formatPath, isKind } from '../../manifest/object';
 import type { Source } from '../unhook/model';
 import type { ChartSecret } from './chart-secrets';
 import type { GivenValue, Probe } from './facts';
-import { namesSecretValue } from './markers';
+import { namesSecretValue } from './names';
 import { fromBase64, fromBytes, toBase64 } from './pair';
 import { spellingsOf } from './pieces';
 import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';

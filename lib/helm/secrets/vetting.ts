@@ -8,7 +8,7 @@ import { type Context, type Item, warn } from '../unhook/model';
 import type { ChartSecret } from './chart-secrets';
 import type { MadeSecret } from './copies';
 import type { ChartFacts, GivenValue } from './facts';
-import { nameAt, namesSecretValue } from './markers';
+import { nameAt, namesSecretValue } from './names';
 import { fromBytes } from './pair';
 import { knownsIn, literalsIn, type Piece } from './pieces';
 import { hasWhole, textOutsideSecrets, withDecoded } from './texts';

@@ -3,7 +3,7 @@ import { describe, field, formatPath } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import type { Renamed } from '../../synth/rename';
 import { isDistinctSecret, type ReplacedSecret } from '../secrets/chart-secrets';
-import { nameAt, namesSecretValue } from '../secrets/markers';
+import { nameAt, namesSecretValue } from '../secrets/names';
 import { fromBytes, toBase64 } from '../secrets/pair';
 import { type Context, type Item, warn } from './model';
 

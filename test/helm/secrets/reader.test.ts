@@ -127,6 +127,11 @@ describe('copies of a value', () => {
   });
 });
 
+test('a Secret with a random name is refused, even where renders may differ', () => {
+  const render = (_: unknown, { randNumeric }: Random) => [secret(`a-${randNumeric(9)}`, { key: randNumeric(9) })];
+  expect(refusal(() => template({ render }, {}, { ignoreRules: ['unstable-render'] }))).toContain('only one of two');
+});
+
 test.each<[string, (random: Random) => object, string]>([
   ['a short value', (r) => ({ pin: r.randNumeric(4) }), 'so short that two renders may agree'],
   ['text of varying length', (r) => ({ key: `name: ${r.randAlpha(5 + (r.bytes(1)[0] % 90))}` }), 'no random value'],
