@@ -25,7 +25,8 @@ export function passagesOf(object: KubeObject): Passage[] {
 export function passagesOfSecret(secret: KubeObject): Passage[] {
   return ['data', 'stringData'].flatMap((section) =>
     Object.entries(fieldsAt(secret, section)).flatMap(([key, value]) => {
-      const decoded = section === 'data' ? Buffer.from(String(value), 'base64').toString() : String(value);
+      if (typeof value !== 'string') return [];
+      const decoded = section === 'data' ? Buffer.from(value, 'base64').toString() : value;
       return decoded.split('\n').map((text) => ({ path: [section, key], text }));
     }),
   );

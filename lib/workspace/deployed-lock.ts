@@ -9,7 +9,7 @@ import { type BaseLock, readLock } from './read-lock';
 
 const JOB_FILE = new RegExp(`^job-.+-([\\da-f]{${HASH_LENGTH}})\\.yaml$`);
 
-/** The lock to synthesize from. Format 1 lacks the hashes of Jobs, so they are read from the output that it came with. */
+/** The lock to synthesize from. Format 1 lacks the hashes of Jobs, so they are read from its output. */
 export function readDeployedLock({ lockDir, outdir, cluster }: Settings, base?: BaseLock): Lock {
   const lock = readLock(lockDir, cluster, base);
   if (![...lock.releases.values()].some(({ fromFormat1 }) => fromFormat1)) return lock;

@@ -41,7 +41,11 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
     writesNamespace ? certainNamespace(objects, namespaceWarnings) : usualNamespace(objects);
   const namespace = flags.namespace ?? inferNamespace() ?? 'default';
   const deployedJobs = outputDir ? releaseFolders().jobsInFolder(resolve(io.cwd, outputDir)) : [];
-  const { items, warnings, existing } = unhook({ first, second, namespace, deployedJobs }, unhookOptionsOf(flags), FLAG_SPELLING);
+  const { items, warnings, existing } = unhook(
+    { first, second, namespace, deployedJobs },
+    unhookOptionsOf(flags),
+    FLAG_SPELLING,
+  );
   if (items.length === 0) {
     throw new HooklessError({
       place: paths.join(', '),

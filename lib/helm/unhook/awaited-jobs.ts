@@ -2,7 +2,7 @@ import { Catalog } from '../../manifest/catalog';
 import { compareStages, isTest } from '../../manifest/hooks';
 import { isJob } from '../../manifest/kinds';
 import { namesIn, passagesOf } from '../../manifest/mentions';
-import { isKind, keyOf, type KubeObject, stringAt } from '../../manifest/object';
+import { isKind, keyOf, type KubeObject } from '../../manifest/object';
 import { containersOf, podSpecsOf } from '../../manifest/pods';
 import { referencesOf } from '../../manifest/references';
 import { jobFinder } from './job-mentions';
@@ -95,5 +95,6 @@ function isMigration(job: KubeObject): boolean {
 function initContainerTexts(workload: KubeObject): string[] {
   return podSpecsOf(workload)
     .flatMap(({ spec }) => containersOf(spec, ['initContainers']))
-    .map(({ container }) => [stringAt(container, 'name'), container.command, container.args].flat().join(' '));
+    .map(({ container }) => [container.name, container.command, container.args].flat())
+    .map((words) => words.filter((word) => typeof word === 'string').join(' '));
 }

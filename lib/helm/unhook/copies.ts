@@ -12,7 +12,7 @@ export function mergeCopies(all: readonly Item[], context: Context): readonly It
   const withoutTests = all.filter(({ object }) => !isTest(object));
   const copies = withoutTests.length > 0 ? withoutTests : all;
   const ordinary = copies.filter(({ hook }) => !hook);
-  // Helm passes over a CRD that it has installed. Two of anything else are a fault, which the rule on duplicates reports.
+  // Helm passes over a CRD that it has installed. The rule on duplicates reports two of anything else.
   if (ordinary.length > 1 && !isCrd(copies[0].object)) return copies;
 
   const kept = ordinary.at(0) ?? copies.find(({ hook }) => !hook?.upgradeOnly) ?? copies[0];

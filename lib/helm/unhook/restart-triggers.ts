@@ -45,7 +45,7 @@ export function withoutRestartTriggers(renders: readonly Source[][], clock: Rend
       if (clock && isRenderTime(value, clock)) return true;
       if (!otherRender) return isOnPods && RANDOM_KEY.test(key) && RANDOM_VALUE.test(value);
       const twin = twins.get(objectKey(object));
-      if (!twin || String(field(twin, ...path)) === value) return false;
+      if (!twin || field(twin, ...path) === value) return false;
       return isTime(value) || (isOnPods && TOKEN.test(value));
     };
     const isNeeded = usageTest(render);
@@ -64,7 +64,7 @@ function entriesOf(object: KubeObject): Entry[] {
       const path = [...owner, 'metadata', section];
       const isOnPods = owner.length > 0 || isKind(object, 'Pod');
       for (const [key, value] of Object.entries(fieldsAt(object, ...path))) {
-        entries.push({ path: [...path, key], key, value: String(value), isOnPods });
+        if (typeof value === 'string') entries.push({ path: [...path, key], key, value, isOnPods });
       }
     }
   }

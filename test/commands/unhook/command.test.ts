@@ -18,7 +18,11 @@ import {
 import { mounts } from '../../support/objects';
 
 const web = deployment('web', mounts.config('settings'));
-const chart = (value = 'one') => [web, configMap('settings', { value }), hook('pre-install,pre-upgrade', job('migrate'))];
+const chart = (value = 'one') => [
+  web,
+  configMap('settings', { value }),
+  hook('pre-install,pre-upgrade', job('migrate')),
+];
 const write = (cwd: string, objects: object[], ...flags: string[]) =>
   hookless(['unhook', '-', '--output-dir', 'shop', ...flags], { cwd, stdin: stream(...objects) });
 
