@@ -41,7 +41,7 @@ export function toolsLayer() {
 
 export function postgresLayer() {
   const { bin, lib, share } = postgresFolders();
-  const servers = ['initdb', 'pg_ctl', 'pg_dump', 'pg_isready', 'pg_restore', 'postgres', 'psql'];
+  const servers = ['createdb', 'initdb', 'pg_ctl', 'pg_dump', 'pg_isready', 'pg_restore', 'postgres', 'psql'];
   // The JIT compiler would bring LLVM with it.
   const modules = readdirSync(lib).filter((name) => name.endsWith('.so') && !name.startsWith('llvmjit'));
   const data = readdirSync(share).filter((name) => name !== 'man');
