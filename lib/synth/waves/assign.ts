@@ -13,6 +13,7 @@ import { annotatedOrder } from './annotated-order';
 import { arrangeRelease } from './arrange';
 import { adaptToReleases, splitByRelease } from './between';
 import { declaredEdges } from './declared-edges';
+import { doubtEdges } from './doubts';
 import { withoutDropped } from './dropped-edges';
 import { type Edge, yieldsToSyncWaves } from './edge';
 import { inferredEdges } from './inferred-edges';
@@ -56,7 +57,8 @@ export function assignWaves(input: WaveInput, lock: Lock, report: Report): Map<s
   const adapted = adaptToReleases([...inferred, ...declared], app, claimConsumers);
   const firmer = adapted.filter((edge) => !yieldsToSyncWaves(edge));
   const needs = settle(firmer, app, report);
-  const ordered = needs && withSyncWaves(needs, adapted.filter(yieldsToSyncWaves), app, report);
+  const weakGuesses = [...adapted.filter(yieldsToSyncWaves), ...doubtEdges(firmer, needs ?? firmer, app)];
+  const ordered = needs && withSyncWaves(needs, weakGuesses, app, report);
   // After a cycle the objects stay unnumbered, so that the later steps can report their problems too.
   const edges = withArrangement(ordered ?? [], app, sharedRelease, report);
   const { numberings, reasonsByRelease } = numberApp(edges, app, lock);

@@ -55,12 +55,14 @@ export function untangle(arcs: readonly Arc[], result: BrokenCycles): void {
   }
 }
 
-/** Only the arcs with the given `yields` may go: the others are firmer, and make no such cycle among themselves. */
+/** The arcs that are firmer than `yields` make no such cycle among themselves. */
 function arcsThatGiveWay(tangle: readonly Arc[], yields: number): Arc[] {
-  const firmer = tangle.filter((arc) => arc.yields < yields);
+  const isInDoubt = (arc: Arc): boolean => arc.yields === yields && arc.edge.crossesReleases === true;
+  const dropped = tangle.filter(isInDoubt);
+  const rest = tangle.filter((arc) => !isInDoubt(arc));
+  const firmer = rest.filter((arc) => arc.yields < yields);
   const kept = groupBy(firmer, ({ from }) => from);
-  const dropped = tangle.filter((arc) => arc.yields === yields && arc.edge.goesWithItsEquals);
-  const equals = tangle.filter((arc) => arc.yields === yields && !arc.edge.goesWithItsEquals);
+  const equals = rest.filter((arc) => arc.yields === yields);
   // An arc to a node does not change what that node reaches, so one search serves all of them.
   const batches = [
     ...byTarget(equals.filter(({ strict }) => !strict)),

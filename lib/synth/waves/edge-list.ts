@@ -42,7 +42,7 @@ export class EdgeList {
   private pushBetweenReleases(from: string[], to: string[], cause: Cause): void {
     const { needs, why, guess } = cause;
     const yields = yieldsToExist(cause) ?? cause.yields;
-    this.edges.push({ from, to, needs, why, yields, guess, goesWithItsEquals: guess });
+    this.edges.push({ from, to, needs, why, yields, guess, crossesReleases: guess });
   }
 
   private sharedKeysOf(targets: readonly Resource[]): Map<string, string[]> {

@@ -29,13 +29,15 @@ export const YIELDS = {
   intercepted: 12,
   /** A workload of which only the name was seen. */
   namesake: 13,
+  /** Room for a need of another release that may be true, although it gave way. */
+  doubt: 14,
 } as const;
 
 /** Every object in `from` needs every object in `to`. */
 export interface Edge extends Reason {
   readonly yields: number;
-  /** A guess about another release. Without it both releases keep trying, but the wrong one of two would hang them. */
-  readonly goesWithItsEquals?: true;
+  /** Set on a guess about another release. Without it both keep trying, but the wrong one of two would hang them. */
+  readonly crossesReleases?: true;
 }
 
 /** An edge without its ends. */

@@ -1,7 +1,16 @@
 import { append, getOrAdd } from '../../base/collections';
 import type { Catalog } from '../../manifest/catalog';
 import { isCrd, isCustomResource } from '../../manifest/kinds';
-import { field, type Fields, fieldsAt, isKind, type KubeObject, listAt, objectKey, stringAt } from '../../manifest/object';
+import {
+  field,
+  type Fields,
+  fieldsAt,
+  isKind,
+  type KubeObject,
+  listAt,
+  objectKey,
+  stringAt,
+} from '../../manifest/object';
 import { podSpecsOf, selects } from '../../manifest/pods';
 import { referencesOf } from '../../manifest/references';
 import type { Resource } from '../model';

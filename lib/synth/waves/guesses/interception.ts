@@ -75,7 +75,9 @@ export class Interception {
     const labels = { ...fieldsAt(declared?.object, 'metadata', 'labels'), [NAME_LABEL]: name };
     if (declared) return selects(selector, labels);
     const wanted = stringAt(selector, 'matchLabels', NAME_LABEL) ?? name;
-    const matchExpressions = listAt(selector, 'matchExpressions').filter((item) => stringAt(item, 'key') === NAME_LABEL);
+    const matchExpressions = listAt(selector, 'matchExpressions').filter(
+      (item) => stringAt(item, 'key') === NAME_LABEL,
+    );
     return wanted === name && selects({ matchExpressions }, labels);
   }
 }

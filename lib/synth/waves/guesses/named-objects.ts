@@ -1,7 +1,8 @@
-import { append } from '../../../base/collections';
+import { append, getOrAdd } from '../../../base/collections';
 import { annotation, ARGO } from '../../../manifest/annotations';
 import { isFilledInCluster } from '../../../manifest/catalog';
 import { goesLast, isClaim, isCustomResource, isPassive } from '../../../manifest/kinds';
+import { isOutputField } from '../../../manifest/likely-makers';
 import { formatPath, isKind, type KubeObject, objectKey } from '../../../manifest/object';
 import { podSpecsOf } from '../../../manifest/pods';
 import { factsOf } from '../../../manifest/projects/table';
@@ -25,6 +26,17 @@ interface Match {
   readonly isKnown?: boolean;
 }
 
+/** The custom resources that name a Secret which no object of the app is. */
+interface SecretUsers {
+  /** By their field's name, they only read it. */
+  readonly readers: Resource[];
+  /** They may read it or make it. */
+  readonly unclear: Resource[];
+  /** All that may make it. */
+  readonly makers: Resource[];
+}
+
+const READING_FIELD = /ref\b|refs\b|existing|pull/;
 const LABEL_FIELDS = new Set<unknown>(['labels', 'matchLabels', 'matchExpressions', 'selector']);
 const HOST_FIELD = /host|server|url|addr|endpoint/;
 const CLAIM_FIELD = /claim|pvc|volume/;
@@ -34,8 +46,8 @@ const MAX_STATED_NAMESPACES = 4;
 
 /** Any object of the app whose name stands in a custom resource's spec is taken as needed. */
 export class NamedObjects {
-  /** By `namespace/name` and by `/name`: the custom resources that name a Secret which no object of the app is. */
-  private readonly bySecretNamed = new Map<string, Resource[]>();
+  /** By `namespace/name`, and for any namespace by `/name`. */
+  private readonly secretUsers = new Map<string, SecretUsers>();
   private readonly fillers = new Map<Resource, Resource[]>();
 
   public constructor(
@@ -98,7 +110,7 @@ export class NamedObjects {
       const known = maker && !isSecret(maker.subject) ? [maker.subject] : undefined;
       const makers = known ?? (isDeclared ? [] : this.index.customResourcesBehind(scope, name.name));
       for (const target of makers) {
-        if (!goesLast(target.object)) yield { target, name, yields: YIELDS.mentioned, isMaker: true };
+        if (!goesLast(target.object)) yield { target, name, yields: YIELDS.likely, isMaker: true };
       }
     }
   }
@@ -114,7 +126,8 @@ export class NamedObjects {
         : scopes.flatMap((scope) => this.index.named(scope, name.name));
     if (name.path.at(-1) === 'namespace') return found.filter(({ object }) => isKind(object, 'Namespace'));
     // An operator often gives a Service the name of its resource.
-    if (name.form === 'host') return found.filter(({ object }) => isKind(object, 'Service') || isCustomResource(object));
+    if (name.form === 'host')
+      return found.filter(({ object }) => isKind(object, 'Service') || isCustomResource(object));
     return found;
   }
 
@@ -142,7 +155,7 @@ export class NamedObjects {
     if (goesLast(source.object)) return;
     if (isKind(target.object, 'Service')) {
       const why = `${fieldThatNames(name)} the Service of`;
-      const yields = isHost(name) ? YIELDS.mentioned : YIELDS.namesake;
+      const yields = isHost(name) ? YIELDS.likely : YIELDS.namesake;
       this.add(source, match, this.index.podsBehind(target), { needs: 'exist', why, yields });
     }
     const bindings = this.rights.roles.bindingsByAccount.get(objectKey(target.object));
@@ -158,20 +171,32 @@ export class NamedObjects {
     else this.list.addWithinRelease(source, targets, { ...cause, guess: true });
   }
 
-  private noteSecret({ name, namespace }: SpecName, source: Resource): void {
+  private noteSecret(name: SpecName, source: Resource): void {
     if (goesLast(source.object)) return;
-    const scopes = new Set([namespace ?? namespaceOf(source.object), '']);
-    for (const scope of scopes) append(this.bySecretNamed, `${scope}/${name}`, source);
+    const namespace = name.namespace ?? namespaceOf(source.object);
+    const secret = { group: '', kind: 'Secret', namespace, name: name.name };
+    const isOutput = isOutputField({ ...secret, path: name.path, keys: [], need: 'guessed' });
+    const isReader = READING_FIELD.test(fieldWords(name)) && !isOutput;
+    // A cluster-wide resource may mean the Secret of any namespace.
+    for (const scope of new Set([namespace, ''])) {
+      const users = getOrAdd(this.secretUsers, `${scope}/${name.name}`, () => ({
+        readers: [],
+        makers: [],
+        unclear: [],
+      }));
+      if (!isReader) users.makers.push(source);
+      if (scope === namespace) users[isReader ? 'readers' : 'unclear'].push(source);
+    }
   }
 
-  /** One of the custom resources that name a Secret may make it for the others. Which is unknown, so all go together. */
+  /** One of the custom resources that name a Secret may make it for the others. Where it is unclear which, all move. */
   private addSharedSecretEdges(): void {
-    for (const [key, group] of this.bySecretNamed) {
-      if (group.length < 2) continue;
+    for (const [key, { readers, makers, unclear }] of this.secretUsers) {
       const why = `names the Secret ${key.slice(key.indexOf('/') + 1)}, which may be made by`;
-      const sources = key.startsWith('/') ? group.filter(({ object }) => namespaceOf(object) === '') : group;
-      for (const source of sources) {
-        this.list.addWithinRelease(source, group, { needs: 'exist', why, yields: YIELDS.companion, guess: true });
+      this.list.add(readers, makers, { needs: 'exist', why, yields: YIELDS.likely, guess: true });
+      if (makers.length < 2) continue;
+      for (const source of unclear) {
+        this.list.addWithinRelease(source, makers, { needs: 'exist', why, yields: YIELDS.companion, guess: true });
       }
     }
   }
@@ -220,9 +245,9 @@ function isKindOf(name: SpecName, object: KubeObject): boolean {
 }
 
 /** A wait for another release holds up a whole wave, so a label or the resource's own name is not enough for it. */
-function mayLeaveRelease({ object }: Resource, { name, yields }: Match, edgeYields: number): boolean {
+function mayLeaveRelease({ object }: Resource, { name, yields, isMaker }: Match, edgeYields: number): boolean {
   if (goesLast(object) || edgeYields === YIELDS.namesake || isLabel(name)) return false;
-  return yields === YIELDS.likely || name.name !== object.metadata.name;
+  return (yields === YIELDS.likely && !isMaker) || name.name !== object.metadata.name;
 }
 
 function fieldThatNames({ path }: SpecName): string {

@@ -69,7 +69,9 @@ function choose(candidates: readonly Candidate[]): Operators {
   const best = EVIDENCE.find((wanted) => candidates.some(({ evidence }) => evidence === wanted));
   const chosen = candidates.filter(({ evidence }) => evidence === best);
   const releases = new Set(chosen.map(({ workload }) => workload.release));
-  const writers = candidates.filter(({ evidence, workload }) => evidence === 'writes' && releases.has(workload.release));
+  const writers = candidates.filter(
+    ({ evidence, workload }) => evidence === 'writes' && releases.has(workload.release),
+  );
   const workloads = [...new Set([...chosen, ...writers].map(({ workload }) => workload))];
   return { workloads, releases, areWriters: best === 'writes status' || best === 'writes' };
 }

@@ -15,7 +15,8 @@ export function addPodSettingEdges(index: AppIndex, list: EdgeList): void {
       referencesOf(object).some((reference) => index.catalog.resolve(reference)?.subject === target);
     const add = (settings: object, why: string, yields: number): void => {
       const targets = customResourcesNamedIn(settings, namespaceOf(object), index);
-      for (const target of targets.filter((other) => !isKnownReference(other))) list.add([source], [target], { needs: 'exist', why, yields, guess: true });
+      for (const target of targets.filter((other) => !isKnownReference(other)))
+        list.add([source], [target], { needs: 'exist', why, yields, guess: true });
     };
     for (const { spec, path } of podSpecsOf(object)) {
       for (const volume of listAt(spec, 'volumes')) {

@@ -100,7 +100,12 @@ export class Webhooks {
     const service = converted.length > 0 ? this.serviceAt(reference, crd) : undefined;
     if (!service) return;
     const why = 'has a kind that is converted by';
-    this.list.add(converted, this.index.podsBehind(service), { needs: 'ready', why, yields: YIELDS.backend, guess: true });
+    this.list.add(converted, this.index.podsBehind(service), {
+      needs: 'ready',
+      why,
+      yields: YIELDS.backend,
+      guess: true,
+    });
     const writers = this.writersOf(crd, service.release).filter((writer) => !isAnnotatedLater(service, writer));
     this.list.add(converted, writers, likely('has a conversion webhook whose caBundle may be set by'));
   }
@@ -111,7 +116,12 @@ export class Webhooks {
     const mayMove = (part: Resource): boolean => isInUse || !isAnnotatedLater(part, configuration);
     const pods = this.podsBehind(services);
     const injectors = this.injectorsOf(configuration, services);
-    list.add([configuration], pods.filter(mayMove), { needs: 'ready', why: 'calls', yields: YIELDS.backend, guess: true });
+    list.add([configuration], pods.filter(mayMove), {
+      needs: 'ready',
+      why: 'calls',
+      yields: YIELDS.backend,
+      guess: true,
+    });
     list.add([configuration], injectors.filter(mayMove), likely('may get its caBundle from'));
     list.add([configuration], this.namedInAnnotations(configuration), likely('has an annotation that names'));
     this.parts.set(configuration, [...pods, ...injectors]);
