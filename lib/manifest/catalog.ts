@@ -1,4 +1,4 @@
-import { append, groupBy } from '../base/collections';
+import { append, getOrAdd, groupBy } from '../base/collections';
 import { annotation, HOOKLESS } from './annotations';
 import { generatedSecrets } from './generator';
 import { compareText, isClusterScoped, isCrd, isJob, typeDefinedBy } from './kinds';
@@ -33,6 +33,9 @@ interface Maker<S> {
   readonly how: Made['how'];
 }
 
+/** Where more objects than this may each make one Secret, all its readers share one answer, which keeps synth linear. */
+export const FEW_MAKERS = 8;
+
 const BUILT_IN = new Set([
   'ServiceAccount/default',
   'ConfigMap/kube-root-ca.crt',
@@ -56,6 +59,7 @@ export class Catalog<S extends { readonly object: KubeObject }> {
   private readonly existing = new Set<string>();
   /** Of each object and each that is made. */
   private readonly identities: Identity[] = [];
+  private readonly guessedMakers = new Map<string, Provider<S>[]>();
   private namesByScope?: Map<string, string[]>;
   private identitiesByName?: Map<string, Identity[]>;
   private mountersByKey?: Map<string, S[]>;
@@ -134,8 +138,15 @@ export class Catalog<S extends { readonly object: KubeObject }> {
 
     // An object's own output is nothing to wait for.
     if (!hasLikelyMakers(reference) || isOutputField(reference)) return [];
-    this.likelyMakers ??= new LikelyMakers(this.subjects, (target) => this.objects.get(keyOf(target))?.object);
-    return this.likelyMakers.of(reference).map((subject) => {
+    const likelyMakers = (this.likelyMakers ??= new LikelyMakers(
+      this.subjects,
+      (target) => this.objects.get(keyOf(target))?.object,
+    ));
+    const makers = getOrAdd(this.guessedMakers, keyOf(reference), () =>
+      likelyMakers.of(reference).map((subject): Provider<S> => ({ subject, needs: 'exist', guess: true })),
+    );
+    if (makers.length > FEW_MAKERS) return makers;
+    return makers.map(({ subject }) => {
       // A resource that names the reader may be healthy only once that is.
       const needs = isNamedInSpec(reader, subject.object) ? 'exist' : 'ready';
       return { subject, needs, guess: true };

@@ -1,5 +1,5 @@
 import { sortedUnique } from '../base/collections';
-import { type Catalog, isBuiltIn } from '../manifest/catalog';
+import { type Catalog, FEW_MAKERS, isBuiltIn } from '../manifest/catalog';
 import { compareText, isClusterScoped, isCustomResource } from '../manifest/kinds';
 import { isOutputField } from '../manifest/likely-makers';
 import { logicalName } from '../manifest/logical-name';
@@ -60,6 +60,8 @@ function isOwnOutput(reference: Reference, object: KubeObject): boolean {
 
 function likelyMakerOf(reference: Reference, reader: KubeObject, catalog: Catalog<Resource>): string | undefined {
   if (catalog.resolve(reference)) return undefined;
-  const makers = catalog.guessProviders(reference, reader).map(({ subject }) => subject.object);
+  const providers = catalog.guessProviders(reference, reader);
+  if (providers.length > FEW_MAKERS) return `one of ${providers.length} objects`;
+  const makers = providers.map(({ subject }) => subject.object);
   return sortedUnique(makers.map((maker) => `${maker.kind} ${logicalName(maker)}`)).join(' or ') || undefined;
 }

@@ -1,4 +1,4 @@
-import type { Catalog, Provider } from '../../manifest/catalog';
+import { type Catalog, FEW_MAKERS, type Provider } from '../../manifest/catalog';
 import { isClaim } from '../../manifest/kinds';
 import { isOutputField } from '../../manifest/likely-makers';
 import { keyOf } from '../../manifest/object';
@@ -8,9 +8,6 @@ import type { Resource } from '../model';
 import { type Need, YIELDS } from './edge';
 
 type Firmness = Pick<Need, 'yields' | 'guess' | 'mayLeaveRelease'>;
-
-/** More objects than this that may each make one Secret become one need, which all its readers share. */
-const FEW_MAKERS = 8;
 
 /** Finds what objects need for the fields that are known to be references, or are shaped like one. */
 export class ReferencedObjects {
