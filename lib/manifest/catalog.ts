@@ -33,7 +33,7 @@ interface Maker<S> {
   readonly how: Made['how'];
 }
 
-/** Where more objects than this may each make one Secret, all its readers share one answer, which keeps synth linear. */
+/** Where more objects than this may make one Secret, all its readers share one answer, which keeps synth linear. */
 export const FEW_MAKERS = 8;
 
 const BUILT_IN = new Set([
@@ -100,7 +100,7 @@ export class Catalog<S extends { readonly object: KubeObject }> {
   /** Everything that `reader` needs for one of its references to work, guesses included. */
   public providersFor(reference: Reference, reader: KubeObject): Provider<S>[] {
     const known = this.knownProviders(reference);
-    const providers = known.length > 0 ? known : this.guessProviders(reference, reader);
+    const providers = known.length > 0 ? known : [...this.guessProviders(reference, reader)];
 
     const mergers = this.mergersOf(reference);
     if (!mergers.some(({ object }) => object === reader)) {

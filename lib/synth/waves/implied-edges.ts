@@ -10,7 +10,7 @@ import { ReferencedObjects } from './referenced-objects';
 
 const TOKEN_ACCOUNT = 'kubernetes.io/service-account.name';
 
-/** Adds the edges that follow from the known fields of one release's objects. Their targets may be in other releases. */
+/** Adds the edges that follow from the known fields of one release's objects. Targets may be in other releases. */
 export function addImpliedEdges(resources: readonly Resource[], catalog: Catalog<Resource>, list: EdgeList): void {
   const podNeeds = new PodNeeds(resources, catalog);
   const referenced = new ReferencedObjects(catalog);

@@ -33,7 +33,7 @@ const MADE_BY_OPERATORS = [
   { group: 'batch', resource: 'jobs' },
 ];
 
-/** A custom resource turns ready only once its operator runs. The workloads whose Roles name its kind are taken as that. */
+/** A custom resource turns ready only once its operator runs. That is taken to be whoever's Roles name its kind. */
 export function addOperatorEdges(custom: readonly Resource[], index: AppIndex, rights: Rights, list: EdgeList): void {
   for (const ofType of groupBy(custom, ({ object }) => typeOf(object)).values()) {
     const [{ object: sample }] = ofType;
