@@ -72,7 +72,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
       ...bareReleases[index],
       flux: flux ?? undefined,
       reloader,
-      generator: withoutNulls(secretGenerator ?? undefined),
+      generator: { labels: resolvedLabels(construct), ...withoutNulls(secretGenerator ?? {}) },
       resetWaves,
       protect: options.protect,
       chart: construct._declared.chart,
@@ -116,6 +116,11 @@ function fileWarnings(resources: ReadonlyMap<ApiObject, Resource>): Problem[] {
     if (MANIFEST_FILE.get(parent)) append(objectsByFile, parent, object);
   }
   return [...objectsByFile].flatMap(([file, objects]) => unsubstitutedWarning(placeOf(file), objects) ?? []);
+}
+
+/** A label that is a `Lazy` has a value only within an ApiObject. */
+function resolvedLabels(release: ReleaseScope): Record<string, string> {
+  return Object.fromEntries(Object.entries(release.labels).filter(([, value]) => typeof value === 'string'));
 }
 
 /** The Namespace that a release creates, if it does. */

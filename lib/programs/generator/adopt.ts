@@ -18,8 +18,11 @@ interface Candidate extends Finding {
 /** Where places differ, the surer reading decides. */
 const RANK = { bundle: 0, byContext: 1, exact: 2, bareValue: 3 };
 
-/** Takes the values that the cluster already has: those that the state lacks, and those that someone has changed. */
-export function adoptLiveValues(context: Context): void {
+/**
+ * Takes the values that the cluster already has: those that the state lacks, and those that someone has changed.
+ * It gives the names of those whose copies contradict each other.
+ */
+export function adoptLiveValues(context: Context): Set<string> {
   const { keys, config, state } = context;
   const readings = new Map<TargetKey, Reading>();
   for (const key of keys) {
@@ -35,13 +38,18 @@ export function adoptLiveValues(context: Context): void {
     .flatMap(([key, reading]) => candidatesOf(key, reading))
     .filter((edit) => differs(edit, context));
 
+  const disputed = new Set<string>();
   for (const name of Object.keys(config.values)) {
     const candidates = (state.values.has(name) ? edits : all).filter(({ part }) => part.value === name);
-    if (candidates.length > 0) take(name, candidates, context);
+    const dispute = candidates.length > 0 ? take(name, candidates, context) : undefined;
+    if (dispute === undefined) continue;
+    disputed.add(name);
+    context.waits.push(`${dispute}; ${howToGoOn(name, context)}`);
   }
   for (const [key, reading] of readings) {
     if (!state.written.has(key.id)) claim(key, reading, context);
   }
+  return disputed;
 }
 
 export function isUpToDate({ id, template }: TargetKey, context: Context): boolean {
@@ -87,29 +95,28 @@ function isCertificate({ field }: ValuePart): boolean {
   return field === 'certificate' || field === 'bundle';
 }
 
-function take(name: string, candidates: readonly Candidate[], context: Context): void {
-  const { state, config, decisions, waits } = context;
+/** Puts a value in the state, or gives the reason why not. */
+function take(name: string, candidates: readonly Candidate[], context: Context): string | undefined {
+  const { state, config, decisions } = context;
   const certificates = surest(candidates.filter(({ part }) => isCertificate(part)));
   const others = surest(candidates.filter(({ part }) => !isCertificate(part)));
   const places = [...new Set([...certificates, ...others].map(({ place }) => place))].join(' and ');
   // Bundles may differ, since each can hold several certificates.
   if (disagree(others) || disagree(certificates.filter(({ rank }) => rank !== RANK.bundle))) {
-    waits.push(`${places} disagree on the value "${name}"; ${howToGoOn(name, context)}`);
-    return;
+    return `${places} disagree on the value "${name}"`;
   }
 
   const { type } = config.values[name];
   const content = others.at(0)?.content;
   let kept: Kept | undefined = { content: content?.toString('base64') };
   if (type === 'privateKey') kept = { key: content?.toString() };
-  if (type === 'certificate')
+  if (type === 'certificate') {
     kept = takenCertificate(name, certificates.at(0), content?.toString(), candidates, context);
-  if (!kept) {
-    waits.push(`the certificate "${name}" does not match its key in ${places}; ${howToGoOn(name, context)}`);
-    return;
   }
+  if (!kept) return `the certificate "${name}" does not match its key in ${places}`;
   state.values.set(name, kept);
   decisions.push(`took the value "${name}" from ${places}`);
+  return undefined;
 }
 
 function surest(candidates: readonly Candidate[]): Candidate[] {

@@ -40,8 +40,8 @@ export async function pass(run: Run, now: number): Promise<string[]> {
   const context = await readCluster(run, now);
   const { state, waits } = context;
 
-  adoptLiveValues(context);
-  makeValues(context);
+  const disputed = adoptLiveValues(context);
+  makeValues(disputed, context);
   concealValues(context);
   await state.save(cluster);
   for (const decision of context.decisions) log.did(decision);

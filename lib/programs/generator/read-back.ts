@@ -100,10 +100,8 @@ function holeLength(hole: Hole, rest: string, after: string, definitions: Defini
   if ('indent' in hole && after !== '') {
     const lineBreaks = layoutOf(hole.of).literals.join('').split('\n').length - 1;
     const ownLines = rest.split('\n').slice(0, lineBreaks);
-    return rest.indexOf(
-      after,
-      ownLines.reduce((length, line) => length + line.length + 1, 0),
-    );
+    const lastLineStart = ownLines.reduce((length, line) => length + line.length + 1, 0);
+    return rest.indexOf(after, lastLineStart);
   }
   const usual = usualLength(hole, definitions);
   if (after === '') return usual;

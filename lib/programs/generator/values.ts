@@ -9,10 +9,10 @@ import type { Kept } from './state';
 import { holdersOf } from './waiting';
 
 /** Makes the values that the cluster has nowhere, and those that the user asked to rotate. Renews certificates. */
-export function makeValues(context: Context): void {
+export function makeValues(disputed: ReadonlySet<string>, context: Context): void {
   const { config, state, decisions } = context;
   const rotated = valuesToRotate(context);
-  const isNew = (name: string): boolean => !state.values.has(name) && holdersOf(name, context).length === 0;
+  const isNew = (name: string): boolean => !state.values.has(name) && !disputed.has(name) && holdersOf(name, context).length === 0;
   const toMake = new Set([...rotated, ...Object.keys(config.values).filter(isNew)]);
 
   for (const name of toMake) {

@@ -19,7 +19,7 @@ export function describeMissing(input: ValuePart | SecretPart, neededBy: string,
     return `waiting for the key ${input.key} of Secret ${input.namespace}/${input.secret}, which ${neededBy} needs`;
   }
   const holders = holdersOf(input.value, context).map(describeKey).join(' and ');
-  const cause = holders ? `no one value can be read from ${holders}` : 'its issuer is not known';
+  const cause = holders ? `no one value can be read from ${holders}` : 'its copies differ, or its issuer is not known';
   return `waiting for the value "${input.value}", which ${neededBy} needs: ${cause}; ${howToGoOn(input.value, context)}`;
 }
 

@@ -1,6 +1,6 @@
 import { annotation, ARGO, withAnnotations } from '../../manifest/annotations';
 import { contentHash } from '../../manifest/hash';
-import { isKind, type KubeObject, objectKey } from '../../manifest/object';
+import { isKind, type KubeObject, objectKey, withField } from '../../manifest/object';
 import { podSpecsOf } from '../../manifest/pods';
 import type { Dependency, ReleaseInput, Resource } from '../model';
 import { accessObjects, egressPolicy } from './access';
@@ -73,8 +73,9 @@ export function generatorOf(
   ];
   const readsBundle = (object: KubeObject): boolean =>
     podSpecsOf(object).length > 0 && [...readers.readBy(object).keys()].some((id) => id.startsWith('ConfigMap/'));
-  if (earlyTargets.length > 0)
+  if (earlyTargets.length > 0) {
     dependencies.push({ from: app.filter(readsBundle).map(objectKey), to: [objectKey(job)], place });
+  }
 
   const others = [
     ...accessObjects(config, stem, jobNames, generatorLabels(release.name)),
@@ -83,10 +84,13 @@ export function generatorOf(
     ...bundleJobs,
     cronJob,
   ];
-  const origin = { release: release.name, place };
+  const resourceOf = (object: KubeObject): Resource => {
+    const labels = { ...release.generator?.labels, ...object.metadata.labels };
+    return { object: withField(object, ['metadata', 'labels'], labels), release: release.name, place };
+  };
   const resources: Resource[] = [
-    ...workloads.configMaps().map((object) => ({ ...origin, object, revisioned: { history: 1 } })),
-    ...others.map((object) => ({ ...origin, object })),
+    ...workloads.configMaps().map((object) => ({ ...resourceOf(object), revisioned: { history: 1 } })),
+    ...others.map(resourceOf),
   ];
   return { resources, dependencies, jobKey: objectKey(job) };
 }

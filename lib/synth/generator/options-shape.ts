@@ -14,6 +14,7 @@ export const GENERATOR_OPTIONS: Shape<GeneratorOptions> = is.object<GeneratorOpt
   schedule: cronJobSchedule,
   runAsUser: is.either(is.integer(1), is.oneOf(['platform'])),
   resources: is.freeForm<NonNullable<GeneratorOptions['resources']>>(),
+  labels: is.textMap,
   podLabels: is.textMap,
   nodeSelector: is.textMap,
   tolerations: is.listOf(is.freeForm<NonNullable<GeneratorOptions['tolerations']>[number]>()),

@@ -28,6 +28,11 @@ export interface GeneratorOptions {
    */
   readonly resources?: IResourceRequirements;
   /**
+   * Labels for the generator's objects.
+   * @default - the release's
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
    * Labels for the pods, such as those that your NetworkPolicies select.
    * @default {}
    */

@@ -42,6 +42,12 @@ describe('a new version of the recipe', () => {
     expect(secrets.get('web')).toEqual(before);
   });
 
+  test('that makes one value of two different texts replaces neither', async () => {
+    await secrets.run({}, { db: { a: ['one'], b: ['two'] } });
+    expect((await secrets.run({ p: TEXT }, { db: { a: [P], b: [P] } })).join()).toContain('disagree on the value "p"');
+    expect(secrets.get('db')).toEqual({ a: 'one', b: 'two' });
+  });
+
   test('that shortens a template does not take the rest of the old text for a new password', async () => {
     await secrets.run({ p: TEXT }, { db: { password: [P], dsn: ['password=', P, ' sslmode=disable'] } });
     const { password } = secrets.get('db')!;
