@@ -1,7 +1,7 @@
 import { append } from '../../base/collections';
 import { Catalog } from '../../manifest/catalog';
 import { parseImage } from '../../manifest/image';
-import { isJob } from '../../manifest/kinds';
+import { isCustomResource, isJob } from '../../manifest/kinds';
 import { type Passage, passagesOf, passagesOfSecret } from '../../manifest/mentions';
 import { fieldsAt, isKind, type KubeObject, stringAt } from '../../manifest/object';
 import { containersOf, podSpecsOf, selects, startsPods } from '../../manifest/pods';
@@ -34,7 +34,7 @@ export class NamedWorkloads {
 
   public constructor(items: readonly Item[]) {
     this.catalog = new Catalog(items);
-    this.byService = workloadsByService(items);
+    this.byService = new Map([...makersByService(items, this.catalog), ...workloadsByService(items)]);
   }
 
   public of(object: KubeObject): Item[] {
@@ -107,6 +107,18 @@ function textOf(object: KubeObject): Passage[] {
   const withKey = ({ path, text }: Passage): Passage => ({ path, text: `${path.at(-1)}=${text}` });
   if (isKind(object, 'Secret')) return passagesOfSecret(object).map(withKey);
   return isKind(object, 'ConfigMap') ? passagesOf(object).map(withKey) : passagesOf(object);
+}
+
+/** An operator makes a database's Service, so its custom resource stands for the workload. */
+function makersByService(items: readonly Item[], catalog: Catalog<Item>): Map<string, Item[]> {
+  const makers = new Map<string, Item[]>();
+  for (const namespace of new Set(items.map(({ object }) => object.metadata.namespace ?? ''))) {
+    for (const name of catalog.names('Service', namespace)) {
+      const maker = catalog.resolve({ group: '', kind: 'Service', namespace, name })?.subject;
+      if (maker && isCustomResource(maker.object)) makers.set(name, [maker]);
+    }
+  }
+  return makers;
 }
 
 function workloadsByService(items: readonly Item[]): Map<string, Item[]> {

@@ -12,7 +12,7 @@ import {
   weightKey,
   weightOf,
 } from '../../manifest/hooks';
-import { isJob } from '../../manifest/kinds';
+import { isCustomResource, isJob } from '../../manifest/kinds';
 import {
   describe,
   field,
@@ -58,7 +58,7 @@ export function selectObjects(sources: readonly Source[], context: Context): Ite
 function workloadChoice({ object }: Source, phases: Chooser<HookPhase>, { options }: Context): HookPhase | undefined {
   const { name, namespace } = object.metadata;
   const isHeld = [name, `${namespace}/${name}`].some((key) => field(options.phases, key) === 'main');
-  if (!isHeld || !startsPods(object)) return undefined;
+  if (!isHeld || !(startsPods(object) || isCustomResource(object))) return undefined;
   phases.choose(object);
   return 'main';
 }

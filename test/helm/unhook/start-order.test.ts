@@ -62,6 +62,12 @@ describe('a hook comes no earlier than a workload that it names', () => {
     expect(waves('Job/prepare', 'Deployment/shop')).toEqual([98, 99]);
   });
 
+  test("an operator's database counts, by the Service that it makes", async () => {
+    const cluster = { apiVersion: 'postgresql.cnpg.io/v1', kind: 'Cluster', metadata: { name: 'db' }, spec: {} };
+    const { waves } = await unhook([hook(EACH_TIME, job('migrate', variable('DB_HOST', 'db-rw'))), cluster, ...app]);
+    expect(waves('Job/migrate', 'Cluster/db', 'Deployment/shop')).toEqual([98, 98, 99]);
+  });
+
   test('a workload can be held among the others', async () => {
     const input = [hook(EACH_TIME, job('drain', variable('HOST', 'db'))), ...database];
     expect((await unhook(input, '--phase', 'db=main')).waves('Job/drain', 'Deployment/db')).toEqual([98, 99]);
