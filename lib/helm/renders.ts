@@ -8,7 +8,7 @@ import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
 import type { ChartFacts, GivenValue, Marker, Probe } from './secrets/facts';
 import { defaultMarkers, mayHavePasswords, referenceMarker, textsIn, withMarkers, withValue } from './secrets/markers';
 import { toBytes } from './secrets/pair';
-import { randomCallsIn } from './secrets/random-calls';
+import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
 import { secretData, textOutsideSecrets, withDecoded } from './secrets/texts';
 import { isListed, looksSecret, showsIn } from './secrets/user-values';
@@ -52,10 +52,12 @@ export function rendersOf(chart: RenderableChart, options: UnhookOptions, spelli
 class Renderer {
   private readonly files: ChartFiles;
   private readonly templates: readonly string[];
+  private readonly calls: RandomCalls;
   private readonly references: readonly Marker[];
   private readonly passwordDefaults: Fields;
   /** The user's values, with markers for their references. */
   private readonly firstValues: Fields;
+  private readonly published: readonly Marker[];
 
   public constructor(
     private readonly chart: RenderableChart,
@@ -64,37 +66,31 @@ class Renderer {
   ) {
     this.files = chart.files();
     this.templates = templatesOf(this.files);
+    this.calls = randomCallsIn(this.templates);
     this.references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
       referenceMarker(parsePath(path, spelling), secretPartOf(choice, chart.namespace, spelling)),
     );
     const hasListPath = this.references.some(({ path }) => path.some((step) => typeof step === 'number'));
     this.passwordDefaults = defaultsOf(this.files, (text) => hasListPath || mayHavePasswords(text));
     this.firstValues = withMarkers(chart.values.data, this.passwordDefaults, this.references, 'first');
+    this.published = defaultMarkers(this.passwordDefaults, this.firstValues);
   }
 
   public run(): Renders {
-    const published = defaultMarkers(this.passwordDefaults, this.firstValues);
+    const { published } = this;
     const wanted = published.filter(({ path }) => !isListed(path, this.options.notSecret));
     const { first, second, marked } = this.firstTwo(wanted);
-    const facts: ChartFacts = {
-      calls: randomCallsIn(this.templates),
-      markers: [...this.references, ...marked],
-      userValues: this.userValues(first),
-      keptDefaults: [],
-    };
-    const tried = { first, second, namespace: this.chart.namespace, facts };
-    const settled = this.settle(tried, marked);
+    const settled = this.settle(first, second, marked);
     const kept = [...published.filter((marker) => !marked.includes(marker)), ...settled.takenBack];
-    return {
-      ...tried,
-      second: settled.second,
-      facts: {
-        ...facts,
-        markers: [...this.references, ...settled.followed],
-        keptDefaults: kept.map(({ path, samples }) => ({ path, text: samples.first })),
-        probe: this.probe(first, facts.userValues),
-      },
+    const userValues = this.userValues(first);
+    const facts: ChartFacts = {
+      calls: this.calls,
+      markers: [...this.references, ...settled.followed],
+      userValues,
+      keptDefaults: kept.map(firstValueOf),
+      probe: this.probe(first, userValues),
     };
+    return { first, second: settled.second, namespace: this.chart.namespace, facts };
   }
 
   /** A chart may check the form of a value, and refuse a marker. */
@@ -117,40 +113,40 @@ class Renderer {
     }
   }
 
-  /** Takes back the markers of the published passwords that cannot be replaced. */
-  private settle(tried: Renders, marked: readonly Marker[]): Settled {
-    const { first, second = [] } = tried;
+  /** Takes back the markers of the published passwords that cannot be replaced. `second` has those of `marked`. */
+  private settle(first: readonly Source[], second: readonly Source[], marked: readonly Marker[]): Settled {
     const changed = marked.length + this.references.length > 0 ? changedTexts(first, second) : [];
     if (changed.length === 0) return { second, followed: [], takenBack: [] };
 
-    const result = rehearse(tried, this.options, this.spelling);
+    const visible = marked.filter((marker) => isMarkerIn(changed, marker));
+    const keptDefaults = this.published.filter((marker) => !marked.includes(marker)).map(firstValueOf);
+    const facts = { calls: this.calls, markers: [...this.references, ...visible], userValues: [], keptDefaults };
+    const result = rehearse({ first, second, namespace: this.chart.namespace, facts }, this.options, this.spelling);
     const left = changedTexts(result.first, result.second ?? []);
     const inChosen = result.chosen.flatMap(({ keys }) => [...keys.values()].map((texts) => texts.second));
-    const objects = second.map(({ object }) => object).filter((object) => !isCrd(object));
     const inSecrets = secretTexts(second);
-    const visible = marked.filter((marker) => isMarkerIn(changed, marker));
-    const followed = visible.filter(
-      (marker) =>
-        isMarkerIn(inSecrets, marker) && !isMarkerIn([...left, ...inChosen], marker) && !isSpeltOut(objects, marker),
-    );
-    if (followed.length < visible.length) return this.renderAgain(followed, visible);
-    // No marker shows in what still differs, but one may be behind it.
-    if (left.length > 0 && marked.length > 0) return this.renderAgain([], visible);
-    const hasMarkers = followed.length + this.references.length > 0;
-    if (hasMarkers && result.first.some(makesDigestLike) && this.hasDerivedDigest(first, second)) {
-      if (this.references.length === 0) return this.renderAgain([], visible);
-      throw new HooklessError({
-        place: this.spelling.options.valuesFromSecrets,
-        message: 'the chart puts a digest of one of these values in a Secret, in a way that the cluster cannot repeat',
-        fix: `for that Secret, ${this.spelling.secret('NAME')}`,
-      });
-    }
-    return { second, followed, takenBack: [] };
-  }
+    const objects = second.map(({ object }) => object).filter((object) => !isCrd(object));
+    const canFollow = (marker: Marker): boolean =>
+      isMarkerIn(inSecrets, marker) && !isMarkerIn([...left, ...inChosen], marker) && !isSpeltOut(objects, marker);
+    const followed = visible.filter(canFollow);
+    const keepOnly = (kept: readonly Marker[]): Settled => {
+      const [again] = this.chart.render([this.secondValues(kept)]);
+      const settled = this.settle(first, again, kept);
+      return { ...settled, takenBack: [...marked.filter((marker) => !kept.includes(marker)), ...settled.takenBack] };
+    };
+    const invisible = marked.filter((marker) => !visible.includes(marker));
+    if (followed.length < visible.length) return keepOnly([...followed, ...invisible]);
 
-  private renderAgain(followed: readonly Marker[], visible: readonly Marker[]): Settled {
-    const [second] = this.chart.render([this.secondValues(followed)]);
-    return { second, followed, takenBack: visible.filter((marker) => !followed.includes(marker)) };
+    const hasDigest = left.length === 0 && result.first.some(makesDigestLike) && this.hasDerivedDigest(first, second);
+    if (left.length === 0 && !hasDigest) return { second, followed, takenBack: [] };
+    // No marker shows there, but one may be behind it. Those that show nowhere are the likeliest.
+    if (marked.length > 0) return keepOnly(invisible.length > 0 ? visible : []);
+    if (!hasDigest) return { second, followed, takenBack: [] };
+    throw new HooklessError({
+      place: this.spelling.options.valuesFromSecrets,
+      message: 'the chart puts a digest of one of these values in a Secret, in a way that the cluster cannot repeat',
+      fix: `for that Secret, ${this.spelling.secret('NAME')}`,
+    });
   }
 
   /** A salted digest of a marker looks random in two renders. Unlike a random value, it comes again in a third. */
@@ -159,9 +155,8 @@ class Renderer {
       secretTexts(sources).flatMap((text) => withDecoded(text).flatMap((part) => part.match(/[\da-f]{40,}/g) ?? []));
     const inSecond = digestsIn(second);
     const inThird = digestsIn(this.chart.render([this.firstValues])[0]);
-    const known = [...this.references, ...defaultMarkers(this.passwordDefaults, this.firstValues)];
-    const isExplained = (digest: string): boolean =>
-      known.some(({ path, samples }) => showsIn([digest], { path, text: samples.first }));
+    const known = [...this.references, ...this.published].map(firstValueOf);
+    const isExplained = (digest: string): boolean => known.some((value) => showsIn([digest], value));
     return digestsIn(first).some(
       (digest) => inThird.includes(digest) && !inSecond.includes(digest) && !isExplained(digest),
     );
@@ -208,6 +203,10 @@ function parsePath(path: string, { options }: Spelling): FieldPath {
     message: `"${path}" is not the path of one value`,
     fix: 'write it as for --set, such as auth.password or users[0].token',
   });
+}
+
+function firstValueOf({ path, samples }: Marker): GivenValue {
+  return { path, text: samples.first };
 }
 
 function secretTexts(sources: readonly Source[]): string[] {

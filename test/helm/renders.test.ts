@@ -1,3 +1,4 @@
+import { hashSync } from 'bcryptjs';
 import { configMap, deployment, plain, secret } from '../support/manifests';
 import { mounts } from '../support/objects';
 import { base64, type Chart, refusal, sha256, template, withPodAnnotations } from './secrets/support';
@@ -61,6 +62,23 @@ describe('a published password', () => {
     const fixed = template(chart, {}, { valuesFromSecrets: { 'db.password': from('mine', 'pw') } });
     expect(fixed.warnings).toBe('');
     expect(fixed.pod('web').spec.containers[0].env[0].valueFrom).toEqual(keyRef('mine', 'pw'));
+  });
+
+  test('that a Secret has only as a hash stays, and the others are replaced', () => {
+    const render = ({ db, admin }: any) => [
+      secret('db', {
+        password: db.password,
+        bcrypt: hashSync(admin.password, 4),
+        salted: sha256(`s${admin.password}`),
+      }),
+    ];
+    const { recipe, warnings } = template({ defaults: { ...defaults, admin: { password: 'letmein' } }, render });
+    expect(recipe('db').keys).toEqual({
+      password: [password],
+      bcrypt: [{ encode: 'bcrypt', of: ['letmein'] }],
+      salted: [sha256('sletmein')],
+    });
+    expect(warnings).toContain('published password from admin.password');
   });
 
   test('is found in a list, and in a subchart under its alias', () => {

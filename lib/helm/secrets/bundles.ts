@@ -1,5 +1,13 @@
 import { groupBy } from '../../base/collections';
-import { describe, type FieldPath, fieldsAt, formatPath, isKind, type KubeObject, withoutField } from '../../manifest/object';
+import {
+  describe,
+  type FieldPath,
+  fieldsAt,
+  formatPath,
+  isKind,
+  type KubeObject,
+  withoutField,
+} from '../../manifest/object';
 import { bundlePaths } from '../../manifest/placeholders';
 import { type Bundle, type SecretPart, type Value, withRecipe } from '../../manifest/recipe';
 import { type Context, type Item, warn } from '../unhook/model';

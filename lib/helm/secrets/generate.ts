@@ -98,7 +98,9 @@ class Generation {
     this.refuseOtherCopies([...references, ...checksums]);
     this.refuseUnusedReferences();
 
-    const otherCertificates = textsOf([...replaced, ...this.secrets.kept]).flatMap(({ first }) => certificatesIn(first));
+    const otherCertificates = textsOf([...replaced, ...this.secrets.kept]).flatMap(({ first }) =>
+      certificatesIn(first),
+    );
     const roles = rolesOf([...reader.pemBlocks.values()], otherCertificates);
     for (const secret of made) this.checkValues(secret, roles);
     this.vetText(read);

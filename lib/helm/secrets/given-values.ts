@@ -1,4 +1,5 @@
 import { didYouMean } from '../../base/problems';
+import { findSecrets } from '../../base/secrets';
 import { listSome } from '../../base/text';
 import { describe, formatPath } from '../../manifest/object';
 import type { Context, Item } from '../unhook/model';
@@ -39,7 +40,12 @@ export class GivenValues {
   /** A stream has no values, so there a reference names a key of one of the chart's Secrets. */
   public addStreamReferences(secrets: readonly ChartSecret[], { options, spelling, report }: Context): void {
     const places = secrets.flatMap((secret) =>
-      [...secret.keys].map(([key, texts]) => ({ name: `${secret.item.object.metadata.name}/${key}`, secret, key, texts })),
+      [...secret.keys].map(([key, texts]) => ({
+        name: `${secret.item.object.metadata.name}/${key}`,
+        secret,
+        key,
+        texts,
+      })),
     );
     for (const [name, choice] of Object.entries(options.valuesFromSecrets ?? {})) {
       const found = places.filter((place) => place.name === name);
@@ -75,7 +81,9 @@ export class GivenValues {
   public passwordIn(name: string, { first, second }: Pair): Known | undefined {
     if (!namesSecretValue(name)) return undefined;
     const keys = [...this.replacedKeys, ...this.streamKeys.values()];
-    const same = keys.filter(({ samples }) => isFilled(samples) && samples.first === first && samples.second === second);
+    const same = keys.filter(
+      ({ samples }) => isFilled(samples) && samples.first === first && samples.second === second,
+    );
     return same.find((known) => namesSecretValue(referenceOf(known)?.key ?? '')) ?? same.at(0);
   }
 
@@ -87,7 +95,9 @@ export class GivenValues {
   private addKey({ item }: ChartSecret, key: string, known: Known): Known {
     const { samples } = known;
     this.origins.set(known, `the key ${key} of ${describe(item.object)}`);
-    const isTraceable = differs(samples) || isDistinctSecret(key, samples.first, this.objectNames);
+    // A copy becomes a reference, which restarts pods, so a key such as `auth-url` is not enough.
+    const isSecret = namesSecretValue(key) || findSecrets(samples.first, key).length > 0;
+    const isTraceable = differs(samples) || (isSecret && isDistinctSecret(key, samples.first, this.objectNames));
     if (isTraceable && isFilled(samples)) this.reader.add(samples, { known });
     return known;
   }

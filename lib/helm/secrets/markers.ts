@@ -11,7 +11,7 @@ const SHORTEST_KEPT_LENGTH = 16;
 const NEW_LENGTH = 24;
 /** A switch, a path, a template, a variable, an address or prose. */
 const NO_PASSWORD = /^(?:true|false|yes|no|on|off|none|null|auto)$|^[/~.$<]|\{\{|:\/\/|\s/i;
-const NAMES_A_SECRET = ['name', 'secretName', 'existingSecret'];
+const NAMES_A_SECRET = ['name', 'secretName'];
 const SETTING = /^[ \t-]*["']?([\w.-]+)["']?: +([^\s#].*)$/gm;
 const EMPTY = /^(?:""|''|\{\}|\[\]|~|null)(?:\s|$)/;
 
@@ -76,10 +76,11 @@ export function textsIn(values: Fields): GivenValue[] {
 
 function isPassword(name: string, text: string, siblings: Fields): boolean {
   if (NO_PASSWORD.test(text) || /^\d{1,3}$/.test(text)) return false;
-  if (namesSecretValue(name)) return true;
+  const isBeside = (names: readonly string[]): boolean => names.some((sibling) => Object.hasOwn(siblings, sibling));
+  if (namesSecretValue(name)) return !(name.endsWith('Key') && isBeside(NAMES_A_SECRET));
   // As often, these select a Secret or one of its keys.
   const mayBeKey = /^(?:secret|secretKey|salt)$|(?:Salt|Cookie)$/.test(name);
-  return mayBeKey && !NAMES_A_SECRET.some((sibling) => Object.hasOwn(siblings, sibling));
+  return mayBeKey && !isBeside([...NAMES_A_SECRET, 'existingSecret']);
 }
 
 function isOverridden(given: Fields, path: FieldPath, text: string): boolean {

@@ -83,7 +83,8 @@ export function acceptedKeys(secret: ReadSecret, facts: ChartFacts | undefined, 
     if (isKeyListed(object, key, notSecret)) return [key];
     const published = facts?.keptDefaults.filter((value) => showsIn(literals, value)) ?? [];
     const unlisted = published.filter(({ path }) => !isListed(path, notSecret));
-    const isPassword = secretWordOf(key) !== undefined || literals.some((text) => findSecrets(text).length > 0);
+    const isPassword =
+      secretWordOf(key) !== undefined || isHashed(pieces) || literals.some((text) => findSecrets(text).length > 0);
     if (unlisted.length > 0 && isPassword) {
       const paths = unlisted.map(({ path }) => formatPath(path));
       const message = `the key ${key} of ${describe(object)} keeps the chart's published password from ${listSome(paths)}, since not every copy of it can follow a new one`;
@@ -153,6 +154,10 @@ export function vetStream(
     const message = `${describe(item.object)} has values for ${listSome(keys.map(([key]) => key))}, and the output is committed`;
     report.errors.push({ place: item.place, message, fix: advice.join('; '), rule: secretValues.id });
   }
+}
+
+function isHashed(pieces: readonly Piece[]): boolean {
+  return pieces.some((piece) => typeof piece === 'object' && 'encode' in piece && piece.encode === 'bcrypt');
 }
 
 function unlistedLiterals({ item, keys }: MadeSecret, notSecret: readonly string[] | undefined): string[] {

@@ -2,7 +2,7 @@ import { namesIn, passagesOf } from '../../manifest/mentions';
 import { describe, field, formatPath } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import type { Renamed } from '../../synth/rename';
-import { isDistinctSecret, type ReplacedSecret } from '../secrets/chart-secrets';
+import { type ChartSecret, isDistinctSecret } from '../secrets/chart-secrets';
 import { nameAt, namesSecretValue } from '../secrets/names';
 import { fromBytes, toBase64 } from '../secrets/pair';
 import { type Context, type Item, warn } from './model';
@@ -21,7 +21,7 @@ interface Sources {
 /** Warns where the rest of the chart still holds a value, or the old name, of a Secret that was taken out. */
 export function reportTraces(
   items: readonly Item[],
-  removed: readonly ReplacedSecret[],
+  removed: readonly ChartSecret[],
   renames: readonly Renamed[],
   context: Context,
 ): void {
@@ -34,7 +34,7 @@ export function reportTraces(
   }
 }
 
-function sourcesByValue(secrets: readonly ReplacedSecret[], objectNames: ReadonlySet<string>): Sources {
+function sourcesByValue(secrets: readonly ChartSecret[], objectNames: ReadonlySet<string>): Sources {
   const sources: Sources = { distinct: new Map(), all: new Map() };
   for (const { item, keys } of secrets) {
     for (const [key, { first }] of [...keys].filter(([, texts]) => texts.first !== '')) {

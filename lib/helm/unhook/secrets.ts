@@ -67,7 +67,8 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
 
   const first = apply(renders.first);
   for (const entry of notKept) warnOfConfig(entry, context);
-  reportTraces(first, replaced, renames, context);
+  const referenced = origin.facts ? [] : generated.map((secret) => referencedKeys(secret, context));
+  reportTraces(first, [...replaced, ...referenced], renames, context);
   const existing = replaced
     .filter((_, index) => !isExternal(notKept[index].choice))
     .map(({ item, name, keys }) => ({
@@ -102,6 +103,13 @@ function sortSecrets(
   }
   report.errors.push(...choices.unmatched(spelling.options.secrets, 'Secret'));
   return { chosen, generated };
+}
+
+/** The keys of a stream's Secret that now come from the user's own. */
+function referencedKeys({ item, keys }: ChartSecret, { options }: Context): ChartSecret {
+  const isReferenced = (key: string): boolean =>
+    Object.hasOwn(options.valuesFromSecrets ?? {}, `${item.object.metadata.name}/${key}`);
+  return { item, keys: new Map([...keys].filter(([key]) => isReferenced(key))) };
 }
 
 function hasOnlyPlaceholders(secret: KubeObject): boolean {
@@ -165,9 +173,7 @@ function warnOfConfig({ secret, byName }: Chosen, context: Context): void {
   if (byName || configs.length === 0) return;
 
   const { name } = item.object.metadata;
-  const harmless = configs.filter(
-    ([key, texts]) => !differs(texts) && looksHarmless(key, texts.first),
-  );
+  const harmless = configs.filter(([key, texts]) => !differs(texts) && looksHarmless(key, texts.first));
   const advice = ['choose this Secret by its name to keep that config yourself'];
   if (harmless.length > 0) {
     const listed = context.spelling.notSecret(harmless.map(([key]) => `${name}/${key}`));

@@ -56,7 +56,9 @@ describe('a certificate', () => {
         'tls.key': [{ value: 'tls/tls.crt', field: 'key' }],
       },
     });
-    expect(recipe('guard', 'ValidatingWebhookConfiguration').bundles).toEqual([{ path: BUNDLE_PATH, value: 'tls/ca.crt' }]);
+    expect(recipe('guard', 'ValidatingWebhookConfiguration').bundles).toEqual([
+      { path: BUNDLE_PATH, value: 'tls/ca.crt' },
+    ]);
     expect(get('ValidatingWebhookConfiguration', 'guard').webhooks[0].clientConfig).toEqual({});
     expect(template({ render: () => objects() }).text).toBe(text);
   });
@@ -90,14 +92,18 @@ describe('a certificate', () => {
 
   test("is refused if its CA or its key is the user's", () => {
     const ca = newCa();
-    expect(refusal(() => template({ render: () => objects(false, ca) }))).toContain('whose CA is not made in the cluster');
+    expect(refusal(() => template({ render: () => objects(false, ca) }))).toContain(
+      'whose CA is not made in the cluster',
+    );
     const render = () => [secret('tls', { 'tls.crt': issue('a', {}, undefined, ca.key).certificate })];
     expect(refusal(() => template({ render }))).toContain('whose key is not made in the cluster');
   });
 
   test("is known from one render if it has Helm's form, and refused if not", () => {
     expect(fromStream([objects()]).text).toBe(fromStream([objects(), objects()]).text);
-    expect(refusal(() => fromStream([objects(true, newCa({ usages: [] }))]))).toContain('has values for ca.crt, tls.crt');
+    expect(refusal(() => fromStream([objects(true, newCa({ usages: [] }))]))).toContain(
+      'has values for ca.crt, tls.crt',
+    );
   });
 });
 

@@ -12,7 +12,10 @@ const db = secret('db', { password: 'correct-horse', 'root-password': 'battery-s
 const allText = (folder: Folder) => Object.values(readFiles(join(folder.cwd, 'shop'))).join('\n');
 
 describe('a kept Secret', () => {
-  const next = [['--existing-secret', 'db'], ['--set-secret', 'db/password=a/b', '--set-secret', 'db/root-password=a/c']];
+  const next = [
+    ['--existing-secret', 'db'],
+    ['--set-secret', 'db/password=a/b', '--set-secret', 'db/root-password=a/c'],
+  ];
 
   test.each(next)('is protected, and so outlives %s', async (...flags) => {
     const folder = new Folder();
@@ -56,26 +59,41 @@ describe('an existing Secret', () => {
   });
 
   test('offers no such fix for config with a password in it', async () => {
-    const { stderr } = await unhook([secret('db', { 'app.ini': 'password = Correct9Horse\n' }), web], '--existing-secret', '*');
+    const { stderr } = await unhook(
+      [secret('db', { 'app.ini': 'password = Correct9Horse\n' }), web],
+      '--existing-secret',
+      '*',
+    );
     expect(stderr).toContain('holds config in app.ini');
     expect(stderr).not.toContain('--not-secret');
   });
 
   test('takes its checksum with it under any name, and leaves that of a ConfigMap', () => {
     const volumes = [...mounts.secret('db').volumes, { name: 'c', configMap: { name: 'settings' } }];
-    const annotations = { 'checksum/env': sha256('a'), rollout: sha256('b'), 'checksum/config': sha256('c'), commit: 'a'.repeat(40) };
+    const annotations = {
+      'checksum/env': sha256('a'),
+      rollout: sha256('b'),
+      'checksum/config': sha256('c'),
+      commit: 'a'.repeat(40),
+    };
     const annotationsOf = (...objects: object[]) =>
       fromStream([[db, ...objects]], { secrets: { db: 'existing' } }).pod('web').metadata.annotations;
     expect(annotationsOf(withPodAnnotations(web, annotations))).toEqual({ commit: annotations.commit });
 
     const both = withPodAnnotations(deployment('web', { volumes }), annotations);
     const found = annotationsOf(both, configMap('settings'));
-    expect(Object.keys(annotations).filter((key) => found[key] === annotations[key])).toEqual(['checksum/config', 'commit']);
+    expect(Object.keys(annotations).filter((key) => found[key] === annotations[key])).toEqual([
+      'checksum/config',
+      'commit',
+    ]);
     expect(annotationsOf(both, configMap('settings', { a: 'b' })).rollout).not.toBe(found.rollout);
   });
 
   test('has a copy of a short password read from it, or reported', () => {
-    const env = [{ name: 'DB_PASSWORD', value: '4321' }, { name: 'PORT', value: '4321' }];
+    const env = [
+      { name: 'DB_PASSWORD', value: '4321' },
+      { name: 'PORT', value: '4321' },
+    ];
     const objects = [
       secret('db', { password: '4321' }),
       deployment('web', { container: { env } }),
@@ -95,7 +113,10 @@ describe('an existing Secret', () => {
 
 test('an external Secret takes a listed key from git, as text', () => {
   const options = { secrets: { db: { store: { name: 'vault' } } }, notSecret: ['db/mail.tmpl'] };
-  const { spec } = fromStream([[secret('db', { 'mail.tmpl': 'Hi {{ .name }}', password: 'a' })]], options).get('ExternalSecret', 'db');
+  const { spec } = fromStream([[secret('db', { 'mail.tmpl': 'Hi {{ .name }}', password: 'a' })]], options).get(
+    'ExternalSecret',
+    'db',
+  );
   expect(spec.target.template.data).toEqual({ 'mail.tmpl': 'Hi {{ "{{" }} .name }}' });
   expect(spec.data).toMatchObject([{ secretKey: 'password' }]);
 });
@@ -133,10 +154,20 @@ describe('a stream', () => {
     const message = refusal(() => fromStream(renders));
     expect(message).toMatch(/has values for api-token, id, motd,.*\n.*--not-secret db\/motd$/);
     const valuesFromSecrets = { 'db/api-token': { secret: { secretName: 'mine' }, key: 'token' } };
-    expect(fromStream(renders, { notSecret: ['db/id', 'db/motd'], valuesFromSecrets }).recipe('db').keys).toMatchObject({
-      'api-token': [{ secret: 'mine', key: 'token' }],
-      motd: ['hello there'],
+    expect(fromStream(renders, { notSecret: ['db/id', 'db/motd'], valuesFromSecrets }).recipe('db').keys).toMatchObject(
+      {
+        'api-token': [{ secret: 'mine', key: 'token' }],
+        motd: ['hello there'],
+      },
+    );
+  });
+
+  test('reports a copy of a key that now comes from your Secret', () => {
+    const valuesFromSecrets = { 'db/password': { secret: { secretName: 'mine' }, key: 'pw' } };
+    const { warnings } = fromStream([[secret('db'), configMap('a', { login: 'app correct-horse' })]], {
+      valuesFromSecrets,
     });
+    expect(warnings).toContain('ConfigMap shop/a repeats the key password of Secret shop/db');
   });
 
   test.each([
