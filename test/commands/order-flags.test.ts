@@ -57,11 +57,12 @@ test.each([
 });
 
 test('template takes them for a built-in chart too', async () => {
-  const flags = ['template', 'openvox', 'puppet', '-n', 'puppet', '--add-dependency'];
-  const { stdout } = await hookless([...flags, 'Deployment/*=ServiceAccount/*']);
+  const flags = ['template', 'puppet', 'openvox', '-n', 'puppet', '--add-dependency'];
+  const { stdout, stderr } = await hookless([...flags, 'Deployment/*=ConfigMap/*']);
   const objects = readRendered(stdout, 'stdout').map(({ object }) => object);
   const wavesOf = (kind: string) => objects.filter((object) => object.kind === kind).map(waveOf);
-  expect(wavesOf('ServiceAccount')).not.toEqual([]);
-  expect(Math.max(...wavesOf('ServiceAccount'))).toBeLessThan(Math.min(...wavesOf('Deployment')));
-  expect((await hookless([...flags, 'Deployment/nope=ServiceAccount/*'])).stderr).toContain('no Deployment called');
+  expect(stderr).not.toContain('error');
+  expect(wavesOf('ConfigMap')).not.toEqual([]);
+  expect(Math.max(...wavesOf('ConfigMap'))).toBeLessThan(Math.min(...wavesOf('Deployment')));
+  expect((await hookless([...flags, 'Deployment/nope=ConfigMap/*'])).stderr).toContain('no Deployment called');
 });
