@@ -6,7 +6,7 @@ import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
 import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
 import type { ChartFacts, GivenValue, Marker, Probe } from './secrets/facts';
-import { defaultMarkers, mayHavePasswords, referenceMarker, textsIn, withMarkers, withValue } from './secrets/markers';
+import { defaultMarkers, hasValue, mayHavePasswords, referenceMarker, textsIn, withMarkers, withValue } from './secrets/markers';
 import { toBytes } from './secrets/pair';
 import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
@@ -163,13 +163,12 @@ class Renderer {
   }
 
   private userValues(first: readonly Source[]): GivenValue[] {
-    const isReference = ({ text, path }: GivenValue): boolean =>
-      toBytes(String(field(this.firstValues, ...path))) !== text;
-    const given = textsIn(this.chart.values.data).filter((value) => !isReference(value));
+    // A reference takes the place of whatever else was given there.
+    const given = textsIn(this.chart.values.data).filter((value) => hasValue(this.firstValues, value));
     if (given.length === 0 || this.secretsToMake(first).length === 0) return [];
     const lines = given.map(({ text }) => text.split('\n', 1)[0]);
     const defaults = defaultsOf(this.files, (text) => lines.some((line) => text.includes(line)));
-    return given.filter(({ path, text }) => toBytes(String(field(defaults, ...path))) !== text);
+    return given.filter((value) => !hasValue(defaults, value));
   }
 
   private secretsToMake(sources: readonly Source[]): Source[] {

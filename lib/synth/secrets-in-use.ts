@@ -7,7 +7,7 @@ import { referencesOf } from '../manifest/references';
 import type { Resource } from './model';
 import { deployedObjects } from './moves';
 
-/** Refuses to prune a Secret whose values are still needed: by what reads it, or by the generator that takes it over. */
+/** Refuses to prune a Secret whose values are still needed, by a reader or by the generator that takes it over. */
 export function prunedSecretsInUse(
   before: Lock,
   after: Lock,

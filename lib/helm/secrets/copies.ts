@@ -1,9 +1,9 @@
 import {
   describe,
-  field,
   type FieldPath,
   type KubeObject,
   listAt,
+  stringAt,
   withField,
   withoutField,
 } from '../../manifest/object';
@@ -114,7 +114,7 @@ export class CopyRewriter {
 function textFieldsOf(object: KubeObject, container: FieldPath): { path: FieldPath; name: string }[] {
   const variables = listAt(object, ...container, 'env').map((variable, index) => ({
     path: [...container, 'env', index, 'value'],
-    name: String(field(variable, 'name')),
+    name: stringAt(variable, 'name') ?? '',
   }));
   const words = ['command', 'args'].flatMap((list) =>
     listAt(object, ...container, list).map((_, index) => ({ path: [...container, list, index], name: list })),

@@ -131,9 +131,13 @@ class Generation {
       for (const value of knownsIn(pieces)) this.used.add(value);
       if (this.holdsRenderTime(texts)) this.refuseKey(item, key, 'holds the time of the render');
       else if (fault) this.refuseKey(item, key, fault);
-      keys.set(key, pieces);
+      else keys.set(key, pieces);
     }
-    return this.refused.has(item) ? undefined : { item, keys, rendered };
+    if (!this.refused.has(item)) return { item, keys, rendered };
+    // Only the keys at fault go on differing, which tells whose marker is to blame.
+    const soundKeys = [...keys.keys()].flatMap((key) => ['data', 'stringData'].map((section) => [section, key]));
+    this.edits.change(item.object, (object) => soundKeys.reduce(withoutField, object));
+    return undefined;
   }
 
   /** Two renders in one second agree on it. */

@@ -74,6 +74,12 @@ export function textsIn(values: Fields): GivenValue[] {
   }));
 }
 
+/** Whether values have this text at this path. */
+export function hasValue(values: Fields, { path, text }: GivenValue): boolean {
+  const value = field(values, ...path);
+  return typeof value !== 'object' && toBytes(String(value)) === text;
+}
+
 function isPassword(name: string, text: string, siblings: Fields): boolean {
   if (NO_PASSWORD.test(text) || /^\d{1,3}$/.test(text)) return false;
   const isBeside = (names: readonly string[]): boolean => names.some((sibling) => Object.hasOwn(siblings, sibling));
@@ -84,7 +90,7 @@ function isPassword(name: string, text: string, siblings: Fields): boolean {
 }
 
 function isOverridden(given: Fields, path: FieldPath, text: string): boolean {
-  if (toBytes(String(field(given, ...path))) === text) return false;
+  if (hasValue(given, { path, text })) return false;
   return path.some((_, depth) => {
     const value = field(given, ...path.slice(0, depth + 1));
     return value !== undefined && !isFields(value);

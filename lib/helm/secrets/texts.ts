@@ -13,10 +13,15 @@ const DEEPEST_ENCODING = 3;
 /** The bytes of each key of a Secret, as the API server would store them, sorted by key. */
 export function secretData(secret: KubeObject): Map<string, string> {
   const data = new Map<string, string>();
-  for (const [key, value] of Object.entries(fieldsAt(secret, 'data'))) data.set(key, fromBase64(String(value ?? '')));
+  for (const [key, value] of Object.entries(fieldsAt(secret, 'data'))) data.set(key, fromBase64(textOf(value)));
   for (const [key, value] of Object.entries(fieldsAt(secret, 'stringData')))
-    data.set(key, toBytes(String(value ?? '')));
+    data.set(key, toBytes(textOf(value)));
   return new Map([...data].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function textOf(value: unknown): string {
+  const given = value ?? '';
+  return typeof given === 'string' ? given : JSON.stringify(given);
 }
 
 export function isText(bytes: string): boolean {
