@@ -1,4 +1,4 @@
-import { FLUX, HOOKLESS, withAnnotations } from '../../manifest/annotations';
+import { annotationList, FLUX, HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { dataKeys } from '../../manifest/catalog';
 import {
   describe,
@@ -12,6 +12,9 @@ import {
 } from '../../manifest/object';
 import { blankBundles, blankKeys, holdsData, writableInCluster, writtenInCluster } from '../../manifest/placeholders';
 import { referencesOf } from '../../manifest/references';
+import { secretValues } from '../../rules/secret-values';
+import { namesSecretValue } from '../secrets/names';
+import { Chooser } from './chooser';
 import { type Context, type Item, warn } from './model';
 
 /** Leaves out the empty fields that something in the cluster fills: a sync resets every field that it declares. */
@@ -29,6 +32,10 @@ export function withoutPlaceholders(items: readonly Item[], context: Context): I
     if (!isWritten(object) && !mayBeWritten) return item;
     const blanks = blankKeys(object);
     if (blanks.length === 0 && dataKeys(object).length > 0) return item;
+    // The generator never resets an empty key, so the key can stay.
+    if (isGenerated(object, context) && blanks.length < dataKeys(object).length) {
+      return { ...item, object: blanks.reduce(withoutPlaceholderWord, object) };
+    }
     const filled = withAnnotations(object, { [HOOKLESS.filledInCluster]: 'true' });
 
     // The API server wants the keys of a typed Secret, and a pod does not start without a key that it reads.
@@ -41,6 +48,17 @@ export function withoutPlaceholders(items: readonly Item[], context: Context): I
     warn(context, item, message, fix);
     return { ...item, object: withAnnotations(filled, { [FLUX.ssa]: 'IfNotPresent' }) };
   });
+}
+
+function isGenerated(object: KubeObject, { options }: Context): boolean {
+  const ignored = [...(options.ignoreRules ?? []), ...annotationList(object, HOOKLESS.ignore)];
+  const choices = new Chooser(Object.entries(options.secrets ?? {}));
+  return object.kind === 'Secret' && !ignored.includes(secretValues.id) && !choices.choose(object);
+}
+
+/** Under a name such as `password`, the word is a published password. */
+function withoutPlaceholderWord(secret: KubeObject, path: FieldPath): KubeObject {
+  return namesSecretValue(String(path[1])) ? secret : withField(secret, path, '');
 }
 
 function isEmptySecret(object: KubeObject): boolean {

@@ -136,6 +136,16 @@ describe('an empty Secret', () => {
   });
 });
 
+test('a generated Secret keeps the keys that the cluster fills, as empty ones', () => {
+  const writer = role('writer', { resources: ['secrets'], verbs: ['update'], resourceNames: ['db'] });
+  const render = (password: string) => [writer, secret('db', { password, id: 'placeholder', 'ldap.toml': '' })];
+  expect(fromStream([render('aaaaaaaaa1'), render('bbbbbbbbbB')]).recipe('db').keys).toEqual({
+    id: [],
+    'ldap.toml': [],
+    password: [{ value: 'db/password' }],
+  });
+});
+
 describe('a stream', () => {
   const render = (password: string, more = {}) => [
     secret('db', { password, username: 'app', url: `postgres://app:${password}@db:5432/app`, ...more }),
