@@ -2,6 +2,9 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=true
+    hookless.dev/ignore: job-deadline
   name: hookless-shared
   namespace: argocd
 spec:
@@ -25,3 +28,4 @@ spec:
       refresh: true
     syncOptions:
       - ServerSideApply=true
+      - PruneLast=true

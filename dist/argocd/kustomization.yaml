@@ -2,8 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - drills.yaml
   - hookless-shared.yaml
-  - litmus-agent.yaml
   - puppetserver.yaml
-  - shop.yaml
+  - shop-with-drills.yaml

@@ -2,6 +2,9 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=true
+    hookless.dev/ignore: job-deadline
   name: puppetserver
   namespace: argocd
 spec:
@@ -26,3 +29,4 @@ spec:
       refresh: true
     syncOptions:
       - ServerSideApply=true
+      - PruneLast=true

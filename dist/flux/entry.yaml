@@ -2,6 +2,8 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/entry: "true"
   name: hookless
   namespace: flux-system
 spec:

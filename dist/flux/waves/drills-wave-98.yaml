@@ -2,13 +2,29 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: drills
   name: drills-wave-98
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
+    - name: litmus-agent-wave-96
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+    - name: litmus-agent-wave-97
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+    - name: litmus-agent-wave-98
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+    - name: hookless-shared-wave-99
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
     - name: litmus-agent-wave-99
-    - name: shop-wave-99
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+    - name: shop-wave-96
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '8ef042d4a5'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/drills/wave-98"
   prune: true

@@ -2,11 +2,17 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: hookless-shared
   name: hookless-shared-wave-99
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '0f49065541'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/hookless-shared/wave-99"
   prune: true

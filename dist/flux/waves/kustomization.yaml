@@ -5,11 +5,13 @@ resources:
   - drills-wave-98.yaml
   - drills-wave-99.yaml
   - hookless-shared-wave-99.yaml
+  - litmus-agent-wave-96.yaml
   - litmus-agent-wave-97.yaml
   - litmus-agent-wave-98.yaml
   - litmus-agent-wave-99.yaml
   - puppetserver-wave-98.yaml
   - puppetserver-wave-99.yaml
+  - shop-wave-96.yaml
   - shop-wave-97.yaml
   - shop-wave-98.yaml
   - shop-wave-99.yaml

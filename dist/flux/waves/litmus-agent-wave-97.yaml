@@ -2,16 +2,22 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: litmus-agent
   name: litmus-agent-wave-97
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
-    - name: hookless-shared-wave-99
+    - name: litmus-agent-wave-96
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: external-secrets.io/v1
       current: "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
       kind: ExternalSecret
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '904303b369'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-97"
   prune: true

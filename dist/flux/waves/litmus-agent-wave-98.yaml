@@ -2,12 +2,21 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: litmus-agent
   name: litmus-agent-wave-98
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
+    - name: litmus-agent-wave-96
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
     - name: litmus-agent-wave-97
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '23f6f78ea0'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-98"
   prune: true

@@ -2,12 +2,17 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: puppetserver
   name: puppetserver-wave-98
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
-    - name: hookless-shared-wave-99
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == 'e74d123e3f'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/puppetserver/wave-98"
   prune: true

@@ -2,12 +2,21 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/release: puppetserver
   name: puppetserver-wave-99
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
     - name: puppetserver-wave-98
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+    - name: hookless-shared-wave-99
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '6d0c3d6fd1'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/puppetserver/wave-99"
   prune: true

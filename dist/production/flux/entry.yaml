@@ -2,6 +2,9 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/cluster: production
+    hookless.dev/entry: "true"
   name: hookless
   namespace: flux-system
 spec:

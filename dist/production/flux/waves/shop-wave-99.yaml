@@ -2,12 +2,22 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/cluster: production
+    hookless.dev/release: shop
   name: shop-wave-99
   namespace: flux-system
 spec:
   dependsOn:
     - name: hookless
+    - name: shop-wave-97
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
     - name: shop-wave-98
+      readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
+  healthCheckExprs:
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '3952246dd0'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/production/releases/shop/wave-99"
   prune: true

@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "98"
+    argocd.argoproj.io/sync-wave: "96"
   labels:
     app.kubernetes.io/instance: litmus-agent
     app.kubernetes.io/name: registrar
@@ -100,7 +100,7 @@ spec:
       terminationGracePeriodSeconds: 30
       volumes:
         - configMap:
-            name: litmus-agent-registrar-program-e39715b335
+            name: litmus-agent-registrar-program-69ddab537f
           name: program
         - configMap:
             name: litmus-agent-registrar-config-4aac83b8be

@@ -3,7 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - customresourcedefinition-chaosengines.litmuschaos.io.yaml
-  - customresourcedefinition-chaosexperiments.litmuschaos.io.yaml
   - customresourcedefinition-chaosresults.litmuschaos.io.yaml
   - customresourcedefinition-clusterworkflowtemplates.argoproj.io.yaml
   - customresourcedefinition-cronworkflows.argoproj.io.yaml
@@ -19,7 +18,7 @@ resources:
   - configmap-litmus-agent-registrar-config-4aac83b8be.yaml
   - configmap-litmus-agent-registrar-config-ebdb8e05b3.yaml
   - configmap-litmus-agent-registrar-program-26e12a0d24.yaml
-  - configmap-litmus-agent-registrar-program-e39715b335.yaml
+  - configmap-litmus-agent-registrar-program-69ddab537f.yaml
   - configmap-subscriber-config.yaml
   - configmap-workflow-controller-configmap.yaml
   - deployment-litmus-agent-registrar.yaml

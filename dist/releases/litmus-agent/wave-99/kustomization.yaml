@@ -45,4 +45,4 @@ resources:
   - configrevision-litmus-agent-registrar-config-4aac83b8be.yaml
   - configrevision-litmus-agent-registrar-config-ebdb8e05b3.yaml
   - configrevision-litmus-agent-registrar-program-26e12a0d24.yaml
-  - configrevision-litmus-agent-registrar-program-e39715b335.yaml
+  - configrevision-litmus-agent-registrar-program-69ddab537f.yaml

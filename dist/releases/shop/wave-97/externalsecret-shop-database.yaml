@@ -3,7 +3,7 @@ apiVersion: external-secrets.io/v1
 kind: ExternalSecret
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "97"
+    argocd.argoproj.io/sync-wave: "96"
   name: shop-database
   namespace: shop
 spec:

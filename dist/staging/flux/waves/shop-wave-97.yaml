@@ -2,6 +2,9 @@
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
+  labels:
+    hookless.dev/cluster: staging
+    hookless.dev/release: shop
   name: shop-wave-97
   namespace: flux-system
 spec:
@@ -11,6 +14,9 @@ spec:
     - apiVersion: external-secrets.io/v1
       current: "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
       kind: ExternalSecret
+    - apiVersion: hookless.dev/v1
+      current: "metadata.name == '5f3505e469'"
+      kind: WaveDigest
   interval: "1h"
   path: "./dist/staging/releases/shop/wave-97"
   prune: true

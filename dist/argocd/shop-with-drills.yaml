@@ -2,15 +2,19 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
-  name: shop
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=true
+    hookless.dev/ignore: job-deadline
+    hookless.dev/releases: drills,litmus-agent,shop
+  name: shop-with-drills
   namespace: argocd
 spec:
   destination:
-    namespace: shop
+    namespace: litmus-agent
     server: https://kubernetes.default.svc
   project: default
   source:
-    path: dist/releases/shop
+    path: dist/argocd/shop-with-drills
     repoURL: https://git.example.com/platform/infra.git
     targetRevision: HEAD
   syncPolicy:
@@ -26,3 +30,4 @@ spec:
       refresh: true
     syncOptions:
       - ServerSideApply=true
+      - PruneLast=true

@@ -4,7 +4,7 @@ kind: ConfigRevision
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
-    argocd.argoproj.io/sync-wave: "99"
+    argocd.argoproj.io/sync-wave: "97"
     hookless.dev/name: litmus-agent-registrar-program
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
@@ -12,13 +12,13 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: e39715b335
-  name: litmus-agent-registrar-program-e39715b335
+    hookless.dev/revision: "69ddab537f"
+  name: litmus-agent-registrar-program-69ddab537f
   namespace: litmus-agent
 spec:
   config: litmus-agent-registrar-program
-  configMapName: litmus-agent-registrar-program-e39715b335
+  configMapName: litmus-agent-registrar-program-69ddab537f
   consumers:
     - Deployment litmus-agent-registrar
   current: true
-  revision: e39715b335
+  revision: "69ddab537f"

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "98"
+    argocd.argoproj.io/sync-wave: "96"
     hookless.dev/name: litmus-agent-registrar-program
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: registrar
     hookless.dev/config: litmus-agent-registrar-program
     hookless.dev/current: "true"
-    hookless.dev/revision: e39715b335
-  name: litmus-agent-registrar-program-e39715b335
+    hookless.dev/revision: "69ddab537f"
+  name: litmus-agent-registrar-program-69ddab537f
   namespace: litmus-agent
 data:
   registrar.mjs: |
@@ -21,8 +21,206 @@ data:
     // program/main.ts
     import { readFileSync as readFileSync3 } from "node:fs";
     import { createServer } from "node:http";
-    import { isIPv6 } from "node:net";
     import { setTimeout as sleep } from "node:timers/promises";
+
+    // ../../../programs/kit/api-server.ts
+    import { readFileSync } from "node:fs";
+    import { isIPv6 } from "node:net";
+    import { join } from "node:path";
+
+    // ../../../programs/kit/failure.ts
+    var Failure = class extends Error {
+    };
+    var NoAnswer = class extends Failure {
+    };
+    var secrets = /* @__PURE__ */ new Map();
+    function conceal(kind, value) {
+      if (value) secrets.set(kind, value);
+    }
+    function quote(text) {
+      let safe = text;
+      for (const secret of [...secrets.values()].sort((a, b) => b.length - a.length)) {
+        for (const form of [secret, JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString("base64")]) {
+          safe = safe.replaceAll(form, "***");
+        }
+      }
+      return safe.replace(/\s+/g, " ").trim().slice(0, 300);
+    }
+
+    // ../../../programs/kit/http.ts
+    import { once } from "node:events";
+    import { request as httpRequest } from "node:http";
+    import { connect as connectTcp, isIP } from "node:net";
+    import { unescape } from "node:querystring";
+    import { connect as connectTls, createSecureContext } from "node:tls";
+    var MAX_REPLY_BYTES = 32 * 1024 * 1024;
+    function hostOf(url) {
+      return url.hostname.replace(/^\[|\]$/g, "");
+    }
+    function portOf(url) {
+      return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+    }
+    function trusting(ca) {
+      return createSecureContext({ ca, allowPartialTrustChain: true });
+    }
+    async function send(call) {
+      const stop = new AbortController();
+      const abort = () => stop.abort();
+      const timer = setTimeout(abort, call.timeoutSeconds * 1e3);
+      call.signal?.addEventListener("abort", abort);
+      let sent = false;
+      try {
+        call.signal?.throwIfAborted();
+        const socket = await connect(call, stop.signal);
+        sent = true;
+        return await exchange(call, socket, stop.signal);
+      } catch (error) {
+        if (error instanceof Failure) throw error;
+        const { code, message } = error;
+        const cause = stop.signal.aborted ? `no answer in ${call.timeoutSeconds} s` : explain(code, message);
+        const line = `cannot reach ${call.url.origin}${call.proxy ? ` through the proxy ${call.proxy.origin}` : ""}: ${cause}`;
+        throw sent ? new NoAnswer(line) : new Failure(line);
+      } finally {
+        clearTimeout(timer);
+        call.signal?.removeEventListener("abort", abort);
+        abort();
+      }
+    }
+    function explain(code, message) {
+      if (code === "ECONNREFUSED") return "connection refused";
+      if (code === "ENOTFOUND" || code === "EAI_AGAIN") return "the host name does not resolve";
+      if (code === "ECONNRESET") return "the connection was closed";
+      if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG")
+        return "it does not speak TLS; should the address start with http://?";
+      return quote(message) || String(code);
+    }
+    async function opened(socket, event, signal) {
+      signal.addEventListener("abort", () => socket.destroy());
+      socket.on("error", () => void 0);
+      await once(socket, event, { signal });
+      return socket;
+    }
+    async function secured(socket, url, call, signal) {
+      if (url.protocol !== "https:") return socket;
+      const host = hostOf(url);
+      const tls = connectTls({
+        socket,
+        host,
+        servername: isIP(host) ? void 0 : host,
+        secureContext: call.trust,
+        rejectUnauthorized: !call.skipTlsVerify
+      });
+      try {
+        return await opened(tls, "secureConnect", signal);
+      } catch (error) {
+        if (!tls.authorizationError) throw error;
+        const cause = quote(error.message.replace(/; if the root CA.*/, ""));
+        throw new Failure(
+          `the certificate of ${url.origin} is not trusted (${cause})${call.trustHint ? `; ${call.trustHint}` : ""}`
+        );
+      }
+    }
+    function proxyHeaders({ username, password }) {
+      if (!username && !password) return {};
+      const login = `${unescape(username)}:${unescape(password)}`;
+      conceal("proxy login", login);
+      return { "proxy-authorization": `Basic ${Buffer.from(login).toString("base64")}` };
+    }
+    function proxyRefusal(proxy2, url, status) {
+      return new Failure(
+        `the proxy ${proxy2.origin} refused ${status === 407 ? "its user name or password" : `to connect to ${url.host}`} (HTTP ${status})`
+      );
+    }
+    async function connect(call, signal) {
+      const { url, proxy: proxy2 } = call;
+      const first = proxy2 ?? url;
+      const socket = await secured(
+        await opened(connectTcp(portOf(first), hostOf(first)), "connect", signal),
+        first,
+        call,
+        signal
+      );
+      if (!proxy2 || url.protocol !== "https:") return socket;
+      const target = `${url.hostname}:${portOf(url)}`;
+      const headers = { host: target, ...proxyHeaders(proxy2) };
+      const request = httpRequest({ createConnection: () => socket, method: "CONNECT", path: target, headers }).end();
+      request.on("error", () => void 0);
+      const [response] = await once(request, "connect", { signal });
+      if (response.statusCode !== 200) throw proxyRefusal(proxy2, url, response.statusCode);
+      return secured(socket, url, call, signal);
+    }
+    async function exchange({ url, proxy: proxy2, method, headers, body }, socket, signal) {
+      const forwarder = url.protocol === "https:" ? void 0 : proxy2;
+      const bodyHeaders = body === void 0 ? {} : { "content-type": "application/json" };
+      const forwarderHeaders = forwarder ? proxyHeaders(forwarder) : {};
+      const request = httpRequest({
+        createConnection: () => socket,
+        method,
+        path: forwarder ? url.href : url.pathname + url.search,
+        headers: {
+          host: url.host,
+          accept: "application/json",
+          "user-agent": "cdk8s-hookless",
+          ...bodyHeaders,
+          ...forwarderHeaders,
+          ...headers
+        }
+      }).end(body === void 0 ? void 0 : JSON.stringify(body));
+      request.on("error", () => void 0);
+      const [response] = await once(request, "response", { signal });
+      if (forwarder && response.statusCode === 407) throw proxyRefusal(forwarder, url, 407);
+      const chunks = [];
+      let size = 0;
+      for await (const chunk of response) {
+        size += chunk.length;
+        if (size > MAX_REPLY_BYTES) throw new Error("the reply is too long");
+        chunks.push(chunk);
+      }
+      const text = Buffer.concat(chunks).toString();
+      return { status: response.statusCode ?? 0, headers: response.headers, text, json: parseJson(text) };
+    }
+    function parseJson(text) {
+      try {
+        return JSON.parse(text);
+      } catch {
+        return void 0;
+      }
+    }
+
+    // ../../../programs/kit/api-server.ts
+    var Conflict = class extends Failure {
+    };
+    function inClusterServer(env) {
+      const host = env.KUBERNETES_SERVICE_HOST ?? "";
+      return new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT}`);
+    }
+    var ApiServer = class {
+      constructor(server, accountDir, timeoutSeconds) {
+        this.server = server;
+        this.accountDir = accountDir;
+        this.timeoutSeconds = timeoutSeconds;
+      }
+      server;
+      accountDir;
+      timeoutSeconds;
+      clusterCa() {
+        return readFileSync(join(this.accountDir, "ca.crt"), "utf8");
+      }
+      call(method, path, body, type) {
+        const token = readFileSync(join(this.accountDir, "token"), "utf8").trim();
+        const headers = { authorization: `Bearer ${token}` };
+        if (type) headers["content-type"] = type;
+        const trust = trusting([this.clusterCa()]);
+        return send({ method, url: new URL(path, this.server), headers, body, trust, timeoutSeconds: this.timeoutSeconds });
+      }
+    };
+    function checked({ status, json }, action) {
+      if (status >= 200 && status < 300 && json) return json;
+      const message = json?.message;
+      const cause = typeof message === "string" ? quote(message) : `HTTP ${status}`;
+      const line = `the API server refused to ${action}: ${cause}`;
+      throw status === 409 ? new Conflict(line) : new Failure(line);
+    }
 
     // contract.ts
     var SUBSCRIBER_SECRET = "subscriber-secret";
@@ -82,37 +280,135 @@ data:
     }
 
     // program/kube.ts
-    import { readFileSync } from "node:fs";
-    import { join } from "node:path";
-
-    // program/failure.ts
-    var Failure = class extends Error {
-    };
-    var NoAnswer = class extends Failure {
-    };
-    var secrets = /* @__PURE__ */ new Map();
-    function conceal(kind, value) {
-      if (value) secrets.set(kind, value);
+    function selectorOf(labels) {
+      return Object.entries(labels).map(([key, value]) => `${key}=${value}`).sort().join(",");
     }
-    function quote(text) {
-      let safe = text;
-      for (const secret of secrets.values()) {
-        for (const form of [secret, JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString("base64")]) {
-          safe = safe.replaceAll(form, "***");
+    var MANAGER = "?fieldManager=hookless-registrar";
+    var Kube = class extends ApiServer {
+      constructor(namespace, server, accountDir, timeoutSeconds) {
+        super(server, accountDir, timeoutSeconds);
+        this.namespace = namespace;
+      }
+      namespace;
+      async get(ref) {
+        const reply = await this.call("GET", this.pathOf(ref));
+        return reply.status === 404 ? void 0 : checked(reply, `read ${ref.kind} ${ref.name}`);
+      }
+      /** Makes an empty object, or leaves the one that is there. Unlike a POST, a Role can limit an apply by name. */
+      async ensure(ref) {
+        const body = { apiVersion: ref.kind === "Lease" ? "coordination.k8s.io/v1" : "v1", kind: ref.kind, metadata: { name: ref.name } };
+        const reply = await this.call("PATCH", this.pathOf(ref) + MANAGER, body, "application/apply-patch+yaml");
+        return checked(reply, `create ${ref.kind} ${ref.name}`);
+      }
+      /** Merges fields in, but only into the version that was read. `null` removes one. */
+      async patch(ref, read, fields) {
+        const { annotations, ...rest } = fields;
+        const body = { metadata: { resourceVersion: read.metadata.resourceVersion, annotations }, ...rest };
+        const reply = await this.call("PATCH", this.pathOf(ref) + MANAGER, body, "application/merge-patch+json");
+        if (reply.status === 404) throw new Conflict(`${ref.kind} ${ref.name} was deleted meanwhile`);
+        return checked(reply, `write ${ref.kind} ${ref.name}`);
+      }
+      /** The pods with these labels that are not already on their way out. */
+      async pods(labels) {
+        const reply = await this.call("GET", `/api/v1/namespaces/${this.namespace}/pods?labelSelector=${encodeURIComponent(selectorOf(labels))}`);
+        return checked(reply, "list pods").items.filter((pod) => !pod.metadata.deletionTimestamp);
+      }
+      async deletePod(name) {
+        const reply = await this.call("DELETE", `/api/v1/namespaces/${this.namespace}/pods/${name}`);
+        if (reply.status !== 404) checked(reply, `delete pod ${name}`);
+      }
+      pathOf({ kind, name }) {
+        return `${kind === "Lease" ? "/apis/coordination.k8s.io/v1" : "/api/v1"}/namespaces/${this.namespace}/${kind.toLowerCase()}s/${name}`;
+      }
+    };
+
+    // program/lease.ts
+    var Busy = class extends Failure {
+    };
+    var Lease = class {
+      constructor(kube, name, holder, seconds) {
+        this.kube = kube;
+        this.holder = holder;
+        this.seconds = seconds;
+        this.ref = { kind: "Lease", name };
+      }
+      kube;
+      holder;
+      seconds;
+      ref;
+      mine;
+      watched;
+      get held() {
+        return this.mine !== void 0;
+      }
+      async acquire() {
+        const found = await this.kube.get(this.ref) ?? await this.kube.ensure(this.ref);
+        if (found.spec?.holderIdentity && !this.expired(found)) {
+          throw new Busy(`waiting for Lease ${this.ref.name}, which ${found.spec.holderIdentity} holds`);
+        }
+        await this.write(found, { holderIdentity: this.holder, leaseDurationSeconds: this.seconds, acquireTime: now() });
+      }
+      /** Fails if anyone has held the Lease since we took it, for then what we read is out of date. */
+      async renew() {
+        if (!this.mine) throw new Busy(`lost Lease ${this.ref.name}`);
+        await this.write(this.mine, {});
+      }
+      /** Leaves the Lease to run out, which keeps every run waiting, this one included. */
+      abandon() {
+        this.mine = void 0;
+      }
+      async release() {
+        const { mine } = this;
+        this.mine = void 0;
+        if (mine) await this.kube.patch(this.ref, mine, { spec: { holderIdentity: null } }).catch(() => void 0);
+      }
+      /** Judged by how long we have seen it unchanged, since the clocks of two nodes may differ. */
+      expired({ metadata, spec }) {
+        if (this.watched?.version !== metadata.resourceVersion) this.watched = { version: metadata.resourceVersion, since: performance.now() };
+        return performance.now() - this.watched.since >= (spec?.leaseDurationSeconds ?? this.seconds) * 1e3;
+      }
+      async write(read, spec) {
+        this.mine = void 0;
+        try {
+          this.mine = await this.kube.patch(this.ref, read, { spec: { ...spec, renewTime: now() } });
+        } catch (error) {
+          throw error instanceof Conflict ? new Busy(`waiting for Lease ${this.ref.name}, which another run took`) : error;
         }
       }
-      return safe.replace(/\s+/g, " ").trim().slice(0, 300);
+    };
+    function now() {
+      return (/* @__PURE__ */ new Date()).toISOString().replace("Z", "000Z");
     }
 
-    // program/http.ts
-    import { once } from "node:events";
-    import { request as httpRequest } from "node:http";
-    import { connect as connectTcp, isIP as isIP2 } from "node:net";
-    import { unescape } from "node:querystring";
-    import { connect as connectTls, createSecureContext } from "node:tls";
+    // ../../../programs/kit/log.ts
+    var Log = class {
+      constructor(write) {
+        this.write = write;
+      }
+      write;
+      standing = /* @__PURE__ */ new Set();
+      noted = /* @__PURE__ */ new Set();
+      did(text) {
+        this.print(text);
+      }
+      /** Printed unless this pass or the one before has said it. */
+      note(text) {
+        if (!this.standing.has(text) && !this.noted.has(text)) this.print(text);
+        this.noted.add(text);
+      }
+      endPass() {
+        this.standing = this.noted;
+        this.noted = /* @__PURE__ */ new Set();
+      }
+      print(text) {
+        this.write(`${text.replace(new RegExp("\\p{Cc}+", "gu"), " ")}
+    `);
+      }
+    };
 
-    // program/proxy.ts
-    import { BlockList, isIP } from "node:net";
+    // program/mounts.ts
+    import { existsSync, readFileSync as readFileSync2, realpathSync } from "node:fs";
+    import { join as join2 } from "node:path";
 
     // program/settings.ts
     import { X509Certificate } from "node:crypto";
@@ -218,306 +514,7 @@ data:
       return { ...values, name: values.name, authUrl, queryUrl: backend.endsWith("/query") ? backend : `${backend}/query` };
     }
 
-    // program/proxy.ts
-    function hostOf(url) {
-      return url.hostname.replace(/^\[|\]$/g, "");
-    }
-    function portOf(url) {
-      return Number(url.port || (url.protocol === "https:" ? 443 : 80));
-    }
-    function inRange(host, network, bits) {
-      if (!isIP(host) || isIP(network) !== isIP(host)) return false;
-      const [family, size] = isIP(host) === 4 ? ["ipv4", 32] : ["ipv6", 128];
-      if (bits > size) return false;
-      const range = new BlockList();
-      range.addSubnet(network, bits, family);
-      return range.check(host, family);
-    }
-    function exempts(entry, url) {
-      if (entry === "*") return true;
-      const host = hostOf(url);
-      const range = /^(.+)\/(\d+)$/.exec(entry);
-      if (range) return inRange(host, range[1], Number(range[2]));
-      const withPort = isIP(entry) ? null : /^\[?(.+?)\]?:(\d+)$/.exec(entry);
-      if (withPort && Number(withPort[2]) !== portOf(url)) return false;
-      const name = (withPort?.[1] ?? entry).toLowerCase().replace(/^\*\./, ".");
-      if (isIP(host)) return inRange(host, name, isIP(host) === 4 ? 32 : 128);
-      return name.startsWith(".") ? host.endsWith(name) : host === name || host.endsWith(`.${name}`);
-    }
-    function proxyFor(url, { httpProxy, httpsProxy, noProxy = "" }) {
-      const proxy2 = url.protocol === "https:" ? httpsProxy : httpProxy;
-      return proxy2 && !noProxy.split(",").some((entry) => entry && exempts(entry, url)) ? proxyUrl(proxy2) : void 0;
-    }
-
-    // program/http.ts
-    var MAX_REPLY_BYTES = 32 * 1024 * 1024;
-    function trusting(ca) {
-      return createSecureContext({ ca, allowPartialTrustChain: true });
-    }
-    async function send(call) {
-      const stop = new AbortController();
-      const abort = () => stop.abort();
-      const timer = setTimeout(abort, call.timeoutSeconds * 1e3);
-      call.signal?.addEventListener("abort", abort);
-      let sent = false;
-      try {
-        call.signal?.throwIfAborted();
-        const socket = await connect(call, stop.signal);
-        sent = true;
-        return await exchange(call, socket, stop.signal);
-      } catch (error) {
-        if (error instanceof Failure) throw error;
-        const { code, message } = error;
-        const cause = stop.signal.aborted ? `no answer in ${call.timeoutSeconds} s` : explain(code, message);
-        const line = `cannot reach ${call.url.origin}${call.proxy ? ` through the proxy ${call.proxy.origin}` : ""}: ${cause}`;
-        throw sent ? new NoAnswer(line) : new Failure(line);
-      } finally {
-        clearTimeout(timer);
-        call.signal?.removeEventListener("abort", abort);
-        abort();
-      }
-    }
-    function explain(code, message) {
-      if (code === "ECONNREFUSED") return "connection refused";
-      if (code === "ENOTFOUND" || code === "EAI_AGAIN") return "the host name does not resolve";
-      if (code === "ECONNRESET") return "the connection was closed";
-      if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") return "it does not speak TLS; should the address start with http://?";
-      return quote(message) || String(code);
-    }
-    async function opened(socket, event, signal) {
-      signal.addEventListener("abort", () => socket.destroy());
-      socket.on("error", () => void 0);
-      await once(socket, event, { signal });
-      return socket;
-    }
-    async function secured(socket, url, call, signal) {
-      if (url.protocol !== "https:") return socket;
-      const host = hostOf(url);
-      const tls = connectTls({
-        socket,
-        host,
-        servername: isIP2(host) ? void 0 : host,
-        secureContext: call.trust,
-        rejectUnauthorized: !call.skipTlsVerify
-      });
-      try {
-        return await opened(tls, "secureConnect", signal);
-      } catch (error) {
-        if (!tls.authorizationError) throw error;
-        const cause = quote(error.message.replace(/; if the root CA.*/, ""));
-        throw new Failure(`the certificate of ${url.origin} is not trusted (${cause})${call.trustHint ? `; ${call.trustHint}` : ""}`);
-      }
-    }
-    function proxyHeaders({ username, password }) {
-      if (!username && !password) return {};
-      const login = `${unescape(username)}:${unescape(password)}`;
-      conceal("proxy login", login);
-      return { "proxy-authorization": `Basic ${Buffer.from(login).toString("base64")}` };
-    }
-    function proxyRefusal(proxy2, url, status) {
-      return new Failure(`the proxy ${proxy2.origin} refused ${status === 407 ? "its user name or password" : `to connect to ${url.host}`} (HTTP ${status})`);
-    }
-    async function connect(call, signal) {
-      const { url, proxy: proxy2 } = call;
-      const first = proxy2 ?? url;
-      const socket = await secured(await opened(connectTcp(portOf(first), hostOf(first)), "connect", signal), first, call, signal);
-      if (!proxy2 || url.protocol !== "https:") return socket;
-      const target = `${url.hostname}:${portOf(url)}`;
-      const headers = { host: target, ...proxyHeaders(proxy2) };
-      const request = httpRequest({ createConnection: () => socket, method: "CONNECT", path: target, headers }).end();
-      request.on("error", () => void 0);
-      const [response] = await once(request, "connect", { signal });
-      if (response.statusCode !== 200) throw proxyRefusal(proxy2, url, response.statusCode);
-      return secured(socket, url, call, signal);
-    }
-    async function exchange({ url, proxy: proxy2, method, headers, body }, socket, signal) {
-      const forwarder = url.protocol === "https:" ? void 0 : proxy2;
-      const request = httpRequest({
-        createConnection: () => socket,
-        method,
-        path: forwarder ? url.href : url.pathname + url.search,
-        headers: {
-          host: url.host,
-          accept: "application/json",
-          "user-agent": "hookless-registrar",
-          ...body === void 0 ? {} : { "content-type": "application/json" },
-          ...forwarder && proxyHeaders(forwarder),
-          ...headers
-        }
-      }).end(body === void 0 ? void 0 : JSON.stringify(body));
-      request.on("error", () => void 0);
-      const [response] = await once(request, "response", { signal });
-      if (forwarder && response.statusCode === 407) throw proxyRefusal(forwarder, url, 407);
-      const chunks = [];
-      let size = 0;
-      for await (const chunk of response) {
-        size += chunk.length;
-        if (size > MAX_REPLY_BYTES) throw new Error("the reply is too long");
-        chunks.push(chunk);
-      }
-      const text = Buffer.concat(chunks).toString();
-      return { status: response.statusCode ?? 0, headers: response.headers, text, json: parseJson(text) };
-    }
-    function parseJson(text) {
-      try {
-        return JSON.parse(text);
-      } catch {
-        return void 0;
-      }
-    }
-
-    // program/kube.ts
-    var Conflict = class extends Failure {
-    };
-    function selectorOf(labels) {
-      return Object.entries(labels).map(([key, value]) => `${key}=${value}`).sort().join(",");
-    }
-    var MANAGER = "?fieldManager=hookless-registrar";
-    var Kube = class {
-      constructor(namespace, server, accountDir, timeoutSeconds) {
-        this.namespace = namespace;
-        this.server = server;
-        this.accountDir = accountDir;
-        this.timeoutSeconds = timeoutSeconds;
-      }
-      namespace;
-      server;
-      accountDir;
-      timeoutSeconds;
-      clusterCa() {
-        return readFileSync(join(this.accountDir, "ca.crt"), "utf8");
-      }
-      async get(ref) {
-        const reply = await this.call("GET", this.pathOf(ref));
-        return reply.status === 404 ? void 0 : checked(reply, `read ${ref.kind} ${ref.name}`);
-      }
-      /** Makes an empty object, or leaves the one that is there. Unlike a POST, a Role can limit an apply by name. */
-      async ensure(ref) {
-        const body = { apiVersion: ref.kind === "Lease" ? "coordination.k8s.io/v1" : "v1", kind: ref.kind, metadata: { name: ref.name } };
-        const reply = await this.call("PATCH", this.pathOf(ref) + MANAGER, body, "application/apply-patch+yaml");
-        return checked(reply, `create ${ref.kind} ${ref.name}`);
-      }
-      /** Merges fields in, but only into the version that was read. `null` removes one. */
-      async patch(ref, read, fields) {
-        const { annotations, ...rest } = fields;
-        const body = { metadata: { resourceVersion: read.metadata.resourceVersion, annotations }, ...rest };
-        const reply = await this.call("PATCH", this.pathOf(ref) + MANAGER, body, "application/merge-patch+json");
-        if (reply.status === 404) throw new Conflict(`${ref.kind} ${ref.name} was deleted meanwhile`);
-        return checked(reply, `write ${ref.kind} ${ref.name}`);
-      }
-      /** The pods with these labels that are not already on their way out. */
-      async pods(labels) {
-        const reply = await this.call("GET", `/api/v1/namespaces/${this.namespace}/pods?labelSelector=${encodeURIComponent(selectorOf(labels))}`);
-        return checked(reply, "list pods").items.filter((pod) => !pod.metadata.deletionTimestamp);
-      }
-      async deletePod(name) {
-        const reply = await this.call("DELETE", `/api/v1/namespaces/${this.namespace}/pods/${name}`);
-        if (reply.status !== 404) checked(reply, `delete pod ${name}`);
-      }
-      pathOf({ kind, name }) {
-        return `${kind === "Lease" ? "/apis/coordination.k8s.io/v1" : "/api/v1"}/namespaces/${this.namespace}/${kind.toLowerCase()}s/${name}`;
-      }
-      call(method, path, body, type) {
-        const token = readFileSync(join(this.accountDir, "token"), "utf8").trim();
-        const headers = { authorization: `Bearer ${token}`, ...type ? { "content-type": type } : {} };
-        const trust = trusting([this.clusterCa()]);
-        return send({ method, url: new URL(path, this.server), headers, body, trust, timeoutSeconds: this.timeoutSeconds });
-      }
-    };
-    function checked({ status, json }, action) {
-      if (status >= 200 && status < 300 && json) return json;
-      const message = json?.message;
-      const line = `the API server refused to ${action}: ${typeof message === "string" ? quote(message) : `HTTP ${status}`}`;
-      throw status === 409 ? new Conflict(line) : new Failure(line);
-    }
-
-    // program/lease.ts
-    var Busy = class extends Failure {
-    };
-    var Lease = class {
-      constructor(kube, name, holder, seconds) {
-        this.kube = kube;
-        this.holder = holder;
-        this.seconds = seconds;
-        this.ref = { kind: "Lease", name };
-      }
-      kube;
-      holder;
-      seconds;
-      ref;
-      mine;
-      watched;
-      get held() {
-        return this.mine !== void 0;
-      }
-      async acquire() {
-        const found = await this.kube.get(this.ref) ?? await this.kube.ensure(this.ref);
-        if (found.spec?.holderIdentity && !this.expired(found)) {
-          throw new Busy(`waiting for Lease ${this.ref.name}, which ${found.spec.holderIdentity} holds`);
-        }
-        await this.write(found, { holderIdentity: this.holder, leaseDurationSeconds: this.seconds, acquireTime: now() });
-      }
-      /** Fails if anyone has held the Lease since we took it, for then what we read is out of date. */
-      async renew() {
-        if (!this.mine) throw new Busy(`lost Lease ${this.ref.name}`);
-        await this.write(this.mine, {});
-      }
-      /** Leaves the Lease to run out, which keeps every run waiting, this one included. */
-      abandon() {
-        this.mine = void 0;
-      }
-      async release() {
-        const { mine } = this;
-        this.mine = void 0;
-        if (mine) await this.kube.patch(this.ref, mine, { spec: { holderIdentity: null } }).catch(() => void 0);
-      }
-      /** Judged by how long we have seen it unchanged, since the clocks of two nodes may differ. */
-      expired({ metadata, spec }) {
-        if (this.watched?.version !== metadata.resourceVersion) this.watched = { version: metadata.resourceVersion, since: performance.now() };
-        return performance.now() - this.watched.since >= (spec?.leaseDurationSeconds ?? this.seconds) * 1e3;
-      }
-      async write(read, spec) {
-        this.mine = void 0;
-        try {
-          this.mine = await this.kube.patch(this.ref, read, { spec: { ...spec, renewTime: now() } });
-        } catch (error) {
-          throw error instanceof Conflict ? new Busy(`waiting for Lease ${this.ref.name}, which another run took`) : error;
-        }
-      }
-    };
-    function now() {
-      return (/* @__PURE__ */ new Date()).toISOString().replace("Z", "000Z");
-    }
-
-    // program/log.ts
-    var Log = class {
-      constructor(write) {
-        this.write = write;
-      }
-      write;
-      standing = /* @__PURE__ */ new Set();
-      noted = /* @__PURE__ */ new Set();
-      did(text) {
-        this.print(text);
-      }
-      /** Printed unless this pass or the one before has said it. */
-      note(text) {
-        if (!this.standing.has(text) && !this.noted.has(text)) this.print(text);
-        this.noted.add(text);
-      }
-      endPass() {
-        this.standing = this.noted;
-        this.noted = /* @__PURE__ */ new Set();
-      }
-      print(text) {
-        this.write(`${text.replace(new RegExp("\\p{Cc}+", "gu"), " ")}
-    `);
-      }
-    };
-
     // program/mounts.ts
-    import { existsSync, readFileSync as readFileSync2, realpathSync } from "node:fs";
-    import { join as join2 } from "node:path";
     function readText(file) {
       const bytes = readFileSync2(file);
       if (bytes[0] === 254 && bytes[1] === 255 && bytes.length % 2 === 0) bytes.swap16();
@@ -708,6 +705,34 @@ data:
 
     // program/session.ts
     import { rootCertificates } from "node:tls";
+
+    // program/proxy.ts
+    import { BlockList, isIP as isIP2 } from "node:net";
+    function inRange(host, network, bits) {
+      if (!isIP2(host) || isIP2(network) !== isIP2(host)) return false;
+      const [family, size] = isIP2(host) === 4 ? ["ipv4", 32] : ["ipv6", 128];
+      if (bits > size) return false;
+      const range = new BlockList();
+      range.addSubnet(network, bits, family);
+      return range.check(host, family);
+    }
+    function exempts(entry, url) {
+      if (entry === "*") return true;
+      const host = hostOf(url);
+      const range = /^(.+)\/(\d+)$/.exec(entry);
+      if (range) return inRange(host, range[1], Number(range[2]));
+      const withPort = isIP2(entry) ? null : /^\[?(.+?)\]?:(\d+)$/.exec(entry);
+      if (withPort && Number(withPort[2]) !== portOf(url)) return false;
+      const name = (withPort?.[1] ?? entry).toLowerCase().replace(/^\*\./, ".");
+      if (isIP2(host)) return inRange(host, name, isIP2(host) === 4 ? 32 : 128);
+      return name.startsWith(".") ? host.endsWith(name) : host === name || host.endsWith(`.${name}`);
+    }
+    function proxyFor(url, { httpProxy, httpsProxy, noProxy = "" }) {
+      const proxy2 = url.protocol === "https:" ? httpsProxy : httpProxy;
+      return proxy2 && !noProxy.split(",").some((entry) => entry && exempts(entry, url)) ? proxyUrl(proxy2) : void 0;
+    }
+
+    // program/session.ts
     var Refusal = class extends Failure {
       constructor(action, reason) {
         super(`ChaosCenter refused to ${action}: ${quote(reason)}`);
@@ -1179,9 +1204,7 @@ data:
     // program/main.ts
     async function main(env) {
       const config = JSON.parse(readFileSync3(env.CONFIG_FILE, "utf8"));
-      const host = env.KUBERNETES_SERVICE_HOST ?? "";
-      const server = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT}`);
-      const kube = new Kube(env.POD_NAMESPACE, server, env.SERVICE_ACCOUNT_DIR, config.timeoutSeconds);
+      const kube = new Kube(env.POD_NAMESPACE, inClusterServer(env), env.SERVICE_ACCOUNT_DIR, config.timeoutSeconds);
       const log = new Log((line) => process.stdout.write(line));
       const stop = new AbortController();
       for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop.abort());
