@@ -10,7 +10,8 @@ const app = new GitOpsApp({
   flux: { version: '2.7' },
   argoCd: {
     repoURL: 'https://git.example.com/platform/infra.git',
-    sharedApplications: { 'shop-with-drills': ['drills', 'litmus-agent', 'shop'] },
+    // The drills are retried until the agent and the shop are there.
+    allowUnordered: true,
     hasSyncTimeout: true,
   },
 });

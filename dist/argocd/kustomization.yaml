@@ -2,6 +2,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - drills.yaml
   - hookless-shared.yaml
+  - litmus-agent.yaml
   - puppetserver.yaml
-  - shop-with-drills.yaml
+  - shop.yaml

@@ -11,7 +11,7 @@ spec:
     - name: hookless
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '785acd2654'"
+      current: "metadata.name == 'd777340554'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-96"

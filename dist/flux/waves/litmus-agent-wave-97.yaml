@@ -16,7 +16,7 @@ spec:
       current: "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
       kind: ExternalSecret
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '904303b369'"
+      current: "metadata.name == '10ce0b4e06'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-97"

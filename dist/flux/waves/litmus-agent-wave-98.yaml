@@ -15,7 +15,7 @@ spec:
       readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '23f6f78ea0'"
+      current: "metadata.name == '7286c58778'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-98"

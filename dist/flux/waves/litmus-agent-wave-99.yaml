@@ -19,7 +19,7 @@ spec:
       readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '9599ddd7a7'"
+      current: "metadata.name == 'd3aedcdc97'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/litmus-agent/wave-99"

@@ -11,7 +11,7 @@ spec:
     - name: hookless
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == 'd541df4081'"
+      current: "metadata.name == 'c3a8ace8b3'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/shop/wave-96"

@@ -16,7 +16,7 @@ spec:
       current: "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
       kind: ExternalSecret
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '2eb4d16b9b'"
+      current: "metadata.name == 'd6b7df5624'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/shop/wave-97"

@@ -15,7 +15,7 @@ spec:
       readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == 'e6bfad6a4d'"
+      current: "metadata.name == 'f8d52a5c0d'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/shop/wave-98"

@@ -19,7 +19,7 @@ spec:
       readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == 'efaf55cbf8'"
+      current: "metadata.name == 'a2933a6561'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/shop/wave-99"

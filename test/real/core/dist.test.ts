@@ -1,6 +1,5 @@
 // The committed output, whatever examples it holds: dist/ itself, and each cluster's sub-folder.
 import { dirname, join } from 'node:path';
-import { parse } from 'yaml';
 import { describe as nameOf, type KubeObject } from '../../../lib/manifest/object';
 import { readFiles, ROOT } from '../../support/files';
 import { ref } from '../support/api';
@@ -13,16 +12,11 @@ const files = Object.fromEntries(
 );
 const paths = Object.keys(files);
 const roots = paths.filter((path) => path.endsWith('/flux/entry.yaml')).map((path) => dirname(dirname(path)));
-const isManifest = (path: string) => /(?<!\/kustomization|\/\.argocd-source)\.yaml$/.test(path);
+const isManifest = (path: string) => path.endsWith('.yaml') && !path.endsWith('/kustomization.yaml');
 const objectsBelow = (folder: string): any[] =>
   paths
     .filter((path) => path.startsWith(`${folder}/`) && isManifest(path))
     .flatMap((path) => parseObjects(files[path]));
-/** A shared Application's folder holds no object, and lists the folders of releases. */
-const foldersBuiltBy = (folder: string): string[] =>
-  dirname(folder).endsWith('/argocd')
-    ? parse(files[`${folder}/kustomization.yaml`]).resources.map((path: string) => join(folder, path))
-    : [folder];
 const byName = (objects: KubeObject[]) => Object.fromEntries(objects.map((object) => [nameOf(object), object]));
 
 test('every release in dist/ is under a Flux entry, so the tests below cover it', () => {
@@ -51,7 +45,7 @@ describe.each(roots)('%s', (root) => {
     for (const folder of paths.filter((path) => own.test(path)).map((path) => dirname(path))) {
       const built = byName(await kustomizeBuild(join(ROOT, folder)));
       if (folder === root) expect(built).toMatchObject(byName(parseObjects(files[`${root}/flux/entry.yaml`])));
-      else expect(built).toEqual(byName(foldersBuiltBy(folder).flatMap(objectsBelow)));
+      else expect(built).toEqual(byName(objectsBelow(folder)));
     }
   });
 

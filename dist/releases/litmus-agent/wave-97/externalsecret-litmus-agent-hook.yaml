@@ -3,7 +3,7 @@ apiVersion: external-secrets.io/v1
 kind: ExternalSecret
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "95"
+    argocd.argoproj.io/sync-wave: "97"
   name: litmus-agent-hook
   namespace: litmus-agent
 spec:

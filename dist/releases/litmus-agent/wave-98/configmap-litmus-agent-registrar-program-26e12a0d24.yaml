@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
     hookless.dev/name: litmus-agent-registrar-program
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:

@@ -4,7 +4,7 @@ kind: ConfigMap
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
     hookless.dev/filled-in-cluster: "true"
     kustomize.toolkit.fluxcd.io/prune: disabled
     kustomize.toolkit.fluxcd.io/ssa: Merge

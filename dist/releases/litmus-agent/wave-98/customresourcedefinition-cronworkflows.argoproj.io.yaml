@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: cronworkflows.argoproj.io
 spec:

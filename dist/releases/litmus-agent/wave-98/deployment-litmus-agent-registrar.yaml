@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
   labels:
     app.kubernetes.io/instance: litmus-agent
     app.kubernetes.io/name: registrar

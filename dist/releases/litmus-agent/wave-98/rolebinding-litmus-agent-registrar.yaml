@@ -3,7 +3,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
   labels:
     app.kubernetes.io/instance: litmus-agent
     app.kubernetes.io/name: registrar

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "96"
+    argocd.argoproj.io/sync-wave: "98"
   labels:
     app.kubernetes.io/instance: litmus-agent
     app.kubernetes.io/name: registrar

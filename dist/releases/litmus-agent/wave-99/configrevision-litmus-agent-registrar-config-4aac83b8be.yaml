@@ -4,7 +4,7 @@ kind: ConfigRevision
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
-    argocd.argoproj.io/sync-wave: "97"
+    argocd.argoproj.io/sync-wave: "99"
     hookless.dev/name: litmus-agent-registrar-config
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:

@@ -3,7 +3,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "97"
+    argocd.argoproj.io/sync-wave: "98"
     hookless.dev/name: shop-migrate
   name: shop-migrate-00b19a31fd
   namespace: shop

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "98"
+    argocd.argoproj.io/sync-wave: "99"
     hookless.dev/name: shop-settings
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:

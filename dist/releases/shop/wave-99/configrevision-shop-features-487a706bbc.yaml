@@ -4,7 +4,7 @@ kind: ConfigRevision
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
-    argocd.argoproj.io/sync-wave: "98"
+    argocd.argoproj.io/sync-wave: "99"
     hookless.dev/name: shop-features
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    argocd.argoproj.io/sync-wave: "98"
+    argocd.argoproj.io/sync-wave: "99"
   name: shop-web-service
   namespace: shop
 spec:

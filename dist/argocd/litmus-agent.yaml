@@ -5,8 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/compare-options: ServerSideDiff=true
     hookless.dev/ignore: job-deadline
-    hookless.dev/releases: drills,litmus-agent,shop
-  name: shop-with-drills
+  name: litmus-agent
   namespace: argocd
 spec:
   destination:
@@ -14,7 +13,7 @@ spec:
     server: https://kubernetes.default.svc
   project: default
   source:
-    path: dist/argocd/shop-with-drills
+    path: dist/releases/litmus-agent
     repoURL: https://git.example.com/platform/infra.git
     targetRevision: HEAD
   syncPolicy:
