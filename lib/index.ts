@@ -36,6 +36,7 @@ export type { GeneratorOptions } from './synth/generator/options';
 export { GitOpsApp, type GitOpsAppProps } from './constructs/gitops-app';
 export { HelmChart, type HelmChartProps } from './constructs/helm-chart';
 export type { Edit, KindTypes } from './constructs/kinds';
+export { kustomizePatch } from './constructs/kustomize-patch';
 export { Manifest, type ManifestShape } from './constructs/manifest';
 export { ManifestFile, type ManifestFileProps } from './constructs/manifest-file';
 export { Release } from './constructs/release';
@@ -55,5 +56,18 @@ export { HooklessError, type Problem } from './base/problems';
 export type { KustomizationRef, ReleaseFluxOptions } from './synth/model';
 export type { Removal } from './lock/lock';
 export type { HelmOptions } from './helm/chart/options';
-export type { ExternalSecretChoice, HookPhase, SecretChoice, SecretKeyChoice, UnhookOptions } from './helm/unhook/model';
-export type { Conditional, FieldTest, KindFacts, MadeObject, Readiness, ReferenceField } from './manifest/projects/model';
+export type {
+  ExternalSecretChoice,
+  HookPhase,
+  SecretChoice,
+  SecretKeyChoice,
+  UnhookOptions,
+} from './helm/unhook/model';
+export type {
+  Conditional,
+  FieldTest,
+  KindFacts,
+  MadeObject,
+  Readiness,
+  ReferenceField,
+} from './manifest/projects/model';

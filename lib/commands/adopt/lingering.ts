@@ -1,5 +1,6 @@
 import { isCustomResource } from '../../manifest/kinds';
-import { field, type Fields, fieldsAt, isFields, type KubeObject, listAt, stringAt } from '../../manifest/object';
+import { itemKey, MERGE_KEYS } from '../../manifest/merge-keys';
+import { field, type Fields, fieldsAt, isFields, type KubeObject, listAt } from '../../manifest/object';
 
 /** Fields that Helm set and ours does not. They belong to Helm's field manager, so no engine's apply removes them. */
 export interface Lingering {
@@ -8,20 +9,6 @@ export interface Lingering {
   readonly patch: Fields;
 }
 
-/** Lists that an apply merges item by item, with the field that names an item. Any other list is replaced whole. */
-const MERGE_KEYS: Readonly<Record<string, readonly string[]>> = {
-  containers: ['name'],
-  initContainers: ['name'],
-  env: ['name'],
-  volumes: ['name'],
-  imagePullSecrets: ['name'],
-  webhooks: ['name'],
-  ports: ['containerPort', 'port'],
-  volumeMounts: ['mountPath'],
-  volumeDevices: ['devicePath'],
-  hostAliases: ['ip'],
-  topologySpreadConstraints: ['topologyKey'],
-};
 /** Maps that an apply replaces whole. */
 const ATOMIC_MAPS = new Set([
   'selector',
@@ -101,12 +88,4 @@ function inMergedList({ name, path, before, after, isBuiltIn }: Field): Found {
 
 function isMergedList({ name, before, isBuiltIn }: Field): boolean {
   return isBuiltIn && Array.isArray(before) && Object.hasOwn(MERGE_KEYS, name);
-}
-
-function itemKey(item: unknown, list: string): string {
-  const values = MERGE_KEYS[list].map((key) => field(item, key));
-  const key = String(values.find(Boolean));
-  if (list !== 'ports') return key;
-  const protocol = stringAt(item, 'protocol') ?? 'TCP';
-  return protocol === 'TCP' ? key : `${key}/${protocol}`;
 }
