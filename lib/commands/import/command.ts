@@ -1,27 +1,86 @@
-import type { Command } from 'commander';
+/* eslint-disable @typescript-eslint/no-require-imports -- each kind of input loads only its own code */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { chartArgument, checkChartName, isBuiltIn, refuseHelmFlags } from '../shared/chart-argument';
+import { addHelmFlags, type HelmFlags, helmOptionsOf } from '../shared/helm-flags';
 import type { Io } from '../shared/io';
-import { synthesizeChart } from '../shared/render-chart';
-import { addValuesFlags, mapValues, reportWarnings, type ValuesFlags } from '../shared/values-flags';
+import { ignoreOption } from '../shared/rule-flag';
+import { addUnhookFlags, checkUnhookFlags, type UnhookFlags } from '../shared/unhook-flags';
+import { addValuesFlags, reportWarnings, type ValuesFlags } from '../shared/values-flags';
+import type { ImportedApp } from './model';
 import { printApp } from './print-app';
+import type { StreamFlags } from './stream/stream';
+
+type ImportFlags = ValuesFlags & HelmFlags & UnhookFlags & StreamFlags;
+
+/** Any other flag is about one chart. */
+const STREAM_FLAGS = ['from', 'var', 'namespace', 'notSecret', 'strict'];
 
 export function register(program: Command, io: Io): void {
-  addValuesFlags(program.command('import'))
-    .description("turn a chart's Helm values into a TypeScript app")
+  const command: Command = addValuesFlags(program.command('import'), chartArgument())
+    .description("turn a chart's Helm values, or HelmReleases and Applications, into a TypeScript app")
+    .option(
+      '--from <path>',
+      'in place of NAME and CHART: a file or folder of HelmReleases or Applications; - is stdin',
+      collect,
+    )
+    .option('--var <name=value>', 'with --from: what Flux puts for ${NAME}', collectVariable)
+    // Helm's names for what we do by default.
+    .addOption(new Option('--include-crds').hideHelp())
+    .addOption(new Option('--create-namespace').hideHelp());
+  for (const argument of command.registeredArguments) argument.argOptional();
+  const commonCount = command.options.length;
+  addUnhookFlags(addHelmFlags(command)).addOption(ignoreOption(['unstable-render']));
+  const needHelm = command.options.slice(commonCount);
+
+  const read = (name: string | undefined, chart: string | undefined, flags: ImportFlags): ImportedApp => {
+    if (flags.from) {
+      checkStreamUsage(command);
+      return (require('./stream/stream') as typeof import('./stream/stream')).importStream(flags, io);
+    }
+    if (name === undefined || chart === undefined) command.error('error: give NAME and CHART, or --from');
+    if (flags.var) command.error('error: --var needs --from');
+    if (isBuiltIn(chart, flags)) {
+      refuseHelmFlags(needHelm, chart, command);
+      return (require('./built-in') as typeof import('./built-in')).importBuiltIn(name, chart, flags, io);
+    }
+    if (flags.kinds) command.error('error: --kinds is not imported; give GitOpsApp the prop "kinds"');
+    checkUnhookFlags(flags, command);
+    checkChartName(chart, flags, command, io);
+    const source = helmOptionsOf(chart, command);
+    return (require('./any-chart') as typeof import('./any-chart')).importAnyChart(name, source, flags, io);
+  };
+
+  command
     .addHelpText(
       'after',
       `
 Examples:
+  hookless import db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db -f values.yaml > main.ts
+  kustomize build apps/production | hookless import --from - --var DOMAIN=example.com > main.ts
   hookless import puppetserver puppetserver -n puppet -f values.yaml > main.ts
-  hookless import litmus-agent litmus-agent -f helmrelease.yaml
   hookless import infra openvox -f infra/values.yaml --subchart puppetserver`,
     )
-    .action((name: string, chart: string, flags: ValuesFlags) => importValues(name, chart, flags, io));
+    .action((name: string | undefined, chart: string | undefined, flags: ImportFlags) => {
+      const app = read(name, chart, flags);
+      reportWarnings([...(app.warnings ?? []), ...app.releases.flatMap(({ warnings }) => warnings)], flags, io);
+      io.stdout(printApp(app));
+    });
 }
 
-function importValues(name: string, chartName: string, flags: ValuesFlags, io: Io): void {
-  const { chart, props, warnings: ofValues } = mapValues(name, chartName, flags, io);
-  // An app that would not synthesize is refused here, not on its first run.
-  const warnings = [...ofValues, ...synthesizeChart(chart, name, props).warnings];
-  reportWarnings(warnings, flags, io);
-  io.stdout(printApp({ constructName: chart.constructName, releaseName: name, props, warnings }));
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function collectVariable(value: string, earlier?: readonly string[]): string[] {
+  if (/^[A-Za-z_]\w*=/.test(value)) return collect(value, earlier);
+  throw new InvalidArgumentError('Write NAME=VALUE.');
+}
+
+function checkStreamUsage(command: Command): void {
+  if (command.args.length > 0) command.error('error: --from takes no NAME or CHART; to import one release, use -f');
+  const other = command.options.find((option) => {
+    const key = option.attributeName();
+    return command.getOptionValueSource(key) === 'cli' && !STREAM_FLAGS.includes(key);
+  });
+  if (other) command.error(`error: ${other.long} is for one chart, and does not go with --from`);
 }

@@ -16,9 +16,6 @@ const BRACKETS = { open: '[', close: ']', pad: '' };
 
 /** Prints props as a TypeScript expression. Text of several lines goes to constants, where it needs no indentation. */
 export class PropsPrinter {
-  /** Constant names by their text. */
-  private readonly texts = new Map<string, string>();
-  private readonly names = new Set<string>();
   private readonly notes = new Map<string, string[]>();
   /** The paths that have a note somewhere below them, and so cannot be printed on one line. */
   private readonly multiLinePaths = new Set<string>([idOf([])]);
@@ -32,6 +29,7 @@ export class PropsPrinter {
     props: object,
     notes: readonly Note[],
     private readonly untypedKeys: ReadonlySet<string>,
+    private readonly texts: TextConstants,
   ) {
     for (const note of notes) this.addNote(props, note);
     this.source = this.print(props, [], '', 0);
@@ -39,11 +37,6 @@ export class PropsPrinter {
 
   public get usesSecretRef(): boolean {
     return this.secretRefs;
-  }
-
-  /** The statements that `source` depends on. */
-  public get constants(): string[] {
-    return [...this.texts].map(([text, name]) => `const ${name} = ${textBlock(text)};`);
   }
 
   /** The comments that belong to no prop. */
@@ -72,7 +65,7 @@ export class PropsPrinter {
       this.secretRefs = true;
       return `SecretRef.existing(${stringLiteral(value.secretName)})`;
     }
-    if (typeof value === 'string' && value.trim().includes('\n')) return this.constantFor(value, path);
+    if (typeof value === 'string' && value.trim().includes('\n')) return this.texts.nameOf(value, path);
     if (typeof value === 'string') return stringLiteral(value);
     if (typeof value !== 'object' || value === null) return String(value);
     return this.printCollection(value, path, indent, column);
@@ -99,8 +92,19 @@ export class PropsPrinter {
     const lines = members.flatMap(({ step, text }) => [...this.commentsAt([...path, step], inner), `${inner}${text},`]);
     return [open, ...lines, indent + close].join('\n');
   }
+}
 
-  private constantFor(text: string, path: FieldPath): string {
+/** The constants of one file. */
+export class TextConstants {
+  /** Names by their text. */
+  private readonly texts = new Map<string, string>();
+  private readonly names = new Set<string>();
+
+  public get statements(): string[] {
+    return [...this.texts].map(([text, name]) => `const ${name} = ${textBlock(text)};`);
+  }
+
+  public nameOf(text: string, path: FieldPath): string {
     const known = this.texts.get(text);
     if (known !== undefined) return known;
     const base = constantName(path);

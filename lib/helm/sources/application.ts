@@ -11,12 +11,14 @@ import {
   withSet,
 } from './declared-release';
 
-/** One release for each source that is a chart. */
-export function applications(manifest: ReadManifest): DeclaredRelease[] {
+/** One release for each source that is a chart. `isChart` may know that of a folder in git. */
+export function applications(manifest: ReadManifest, isChart?: (source: unknown) => boolean): DeclaredRelease[] {
   const { object } = manifest;
   if (!isKind(object, 'Application', 'argoproj.io')) return [];
-  return chartSources(object).map((path) => ({
+  const paths = isChart ? sourcesOf(object).filter((path) => isChart(field(object, ...path))) : chartSources(object);
+  return paths.map((path) => ({
     manifest,
+    path,
     name: stringAt(object, ...path, 'helm', 'releaseName') || object.metadata.name,
     namespace: stringAt(object, ...path, 'helm', 'namespace') || stringAt(object, 'spec', 'destination', 'namespace'),
     chart: stringAt(object, ...path, 'chart'),
@@ -24,10 +26,15 @@ export function applications(manifest: ReadManifest): DeclaredRelease[] {
   }));
 }
 
-function chartSources(application: KubeObject): FieldPath[] {
+/** Argo CD ignores `source` beside `sources`. */
+export function sourcesOf(application: KubeObject): FieldPath[] {
   const sources = listAt(application, 'spec', 'sources').map((_, index) => ['spec', 'sources', index]);
-  // Argo CD ignores `source` beside `sources`.
-  if (sources.length === 0) return [['spec', 'source']];
+  return sources.length > 0 ? sources : [['spec', 'source']];
+}
+
+function chartSources(application: KubeObject): FieldPath[] {
+  const sources = sourcesOf(application);
+  if (listAt(application, 'spec', 'sources').length === 0) return sources;
   return sources.filter((path) => field(application, ...path, 'chart') ?? field(application, ...path, 'helm'));
 }
 

@@ -14,12 +14,21 @@ export interface DeclaredRelease {
   readonly name: string;
   readonly namespace?: string;
   readonly chart?: string;
+  /** The part of the object that declares it: `spec`, or one source of an Application. */
+  readonly path: FieldPath;
   read(): DeclaredValues;
+}
+
+export interface ValuesDocument extends YamlDocument {
+  /** The paths that were set as by `--set`. */
+  readonly assigned?: readonly FieldPath[];
 }
 
 export interface DeclaredValues {
   /** Later ones win. */
-  readonly documents: YamlDocument[];
+  readonly documents: ValuesDocument[];
+  /** Those that values were read from. */
+  readonly configMaps?: readonly ReadManifest[];
   /** What of the object is not carried over. */
   readonly warnings: ValuesWarning[];
 }
@@ -65,12 +74,12 @@ export function valuesInText(manifest: ReadManifest, path: FieldPath): YamlDocum
 
 /** Earlier documents with one `--set` applied. It must see them, as it may change one item of their list. */
 export function withSet(
-  earlier: readonly YamlDocument[],
+  earlier: readonly ValuesDocument[],
   flag: SetFlag,
   argument: string,
   manifest: ReadManifest,
   path: FieldPath,
-): YamlDocument[] {
+): ValuesDocument[] {
   const merged = earlier.reduce(
     (data, { value }) => mergeValues(data, structuredClone(value) as Record<string, unknown>),
     {},
@@ -83,7 +92,8 @@ export function withSet(
     const source = earlier.findLast(({ value }) => field(value, ...key) !== undefined);
     return source?.lineOf(key) ?? line;
   };
-  return [{ value: merged, file: manifest.file, line, lineOf }];
+  const assigned = [...earlier.flatMap((document) => document.assigned ?? []), ...assignments.map((each) => each.path)];
+  return [{ value: merged, file: manifest.file, line, lineOf, assigned }];
 }
 
 /** Whether one path starts with the other. */

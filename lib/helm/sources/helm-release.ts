@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
 import { field, type FieldPath, isKind, listAt, stringAt } from '../../manifest/object';
 import type { ReadManifest } from '../../manifest/read/manifests';
 import type { YamlDocument } from '../../manifest/read/yaml';
@@ -13,6 +15,10 @@ import {
 } from './declared-release';
 
 const VALUES = ['spec', 'values'];
+const MAX_RELEASE_NAME = 53;
+const NAME_HASH_LENGTH = 12;
+/** What kustomize's generators add to a name. */
+const GENERATED_SUFFIX = /-[245-9bcdfghkmt]{10}$/;
 
 /** Fields of a HelmRelease that have no counterpart in the values. */
 const NOT_CARRIED_OVER = [
@@ -30,7 +36,7 @@ const NOT_CARRIED_OVER = [
 ];
 
 /** An item of `valuesFrom`. */
-interface ValuesReference {
+export interface ValuesReference {
   readonly path: FieldPath;
   readonly kind?: string;
   readonly name?: string;
@@ -46,7 +52,9 @@ export function helmReleases(manifest: ReadManifest, neighbours: readonly ReadMa
   return [
     {
       manifest,
-      name: stringAt(object, 'spec', 'releaseName') || [target, object.metadata.name].filter(Boolean).join('-'),
+      path: ['spec'],
+      name:
+        stringAt(object, 'spec', 'releaseName') || shortened([target, object.metadata.name].filter(Boolean).join('-')),
       namespace: target || object.metadata.namespace,
       chart: stringAt(object, 'spec', 'chart', 'spec', 'chart'),
       read: () => read(manifest, neighbours),
@@ -54,31 +62,47 @@ export function helmReleases(manifest: ReadManifest, neighbours: readonly ReadMa
   ];
 }
 
+/** As Flux fits a name into Helm's limit. */
+function shortened(name: string): string {
+  if (name.length <= MAX_RELEASE_NAME) return name;
+  const hash = createHash('sha256').update(name).digest('hex').slice(0, NAME_HASH_LENGTH);
+  return `${name.slice(0, MAX_RELEASE_NAME - NAME_HASH_LENGTH - 1)}-${hash}`;
+}
+
 function read(manifest: ReadManifest, neighbours: readonly ReadManifest[]): DeclaredValues {
   const warnings = NOT_CARRIED_OVER.flatMap(({ path, message, fix }) => warningIfSet(manifest, path, message, fix));
 
   let documents: YamlDocument[] = [];
-  const assignments: { argument: string; path: FieldPath }[] = [];
+  const configMaps: ReadManifest[] = [];
+  const assignments: { targetPath: string; text: string; path: FieldPath }[] = [];
   for (const reference of valuesReferences(manifest)) {
     const { path, key, targetPath } = reference;
-    const configMap = findConfigMap(reference, neighbours);
+    const configMap = findConfigMap(reference, manifest, neighbours);
     const text = stringAt(configMap?.object, 'data', key);
-    if (configMap === undefined || text === undefined) warnings.push(notRead(manifest, reference));
-    else if (targetPath) assignments.push({ argument: `${targetPath}=${text}`, path });
+    if (configMap === undefined || text === undefined) {
+      warnings.push(notRead(manifest, reference));
+      continue;
+    }
+    configMaps.push(configMap);
+    if (targetPath) assignments.push({ targetPath, text, path });
     else documents.push(...valuesInText(configMap, ['data', key]));
   }
   documents.push(...valuesAt(manifest, VALUES));
   // In Flux, a reference with a target path wins even over the values written out.
-  for (const { argument, path } of assignments) documents = withSet(documents, '--set', argument, manifest, path);
+  for (const { targetPath, text, path } of assignments) {
+    const quoted = /^(["'])(.*)\1$/s.exec(text)?.[2];
+    const flag = quoted === undefined ? '--set' : '--set-string';
+    documents = withSet(documents, flag, `${targetPath}=${quoted ?? text}`, manifest, path);
+  }
 
   if (hasFluxVariable(field(manifest.object, ...VALUES))) {
     const message = 'has "${...}", which Flux may be substituting today; here it stays as written';
     warnings.push(warningAt(manifest, VALUES, message, 'if so, pipe this file through "flux envsubst" first'));
   }
-  return { documents, warnings };
+  return { documents, configMaps, warnings };
 }
 
-function valuesReferences({ object }: ReadManifest): ValuesReference[] {
+export function valuesReferences({ object }: ReadManifest): ValuesReference[] {
   return listAt(object, 'spec', 'valuesFrom').map((item, index) => ({
     path: ['spec', 'valuesFrom', index],
     kind: stringAt(item, 'kind'),
@@ -89,9 +113,25 @@ function valuesReferences({ object }: ReadManifest): ValuesReference[] {
 }
 
 /** A Secret is never read, since its values would end up in git. */
-function findConfigMap({ kind, name }: ValuesReference, manifests: readonly ReadManifest[]): ReadManifest | undefined {
+function findConfigMap(
+  { kind, name }: ValuesReference,
+  user: ReadManifest,
+  manifests: readonly ReadManifest[],
+): ReadManifest | undefined {
   if (kind !== 'ConfigMap') return undefined;
-  return manifests.find(({ object }) => isKind(object, 'ConfigMap') && object.metadata.name === name);
+  const reachable = manifests.filter(
+    (manifest) => isKind(manifest.object, 'ConfigMap') && mayBeIn(user.object.metadata.namespace, manifest),
+  );
+  let found = reachable.filter(({ object }) => object.metadata.name === name);
+  if (found.length === 0)
+    found = reachable.filter(({ object }) => object.metadata.name.replace(GENERATED_SUFFIX, '') === name);
+  if (found.length > 1) found = found.filter(({ file }) => dirname(file) === dirname(user.file));
+  return found.at(-1);
+}
+
+/** Files that kustomize has not built yet may state no namespace. */
+export function mayBeIn(namespace: string | undefined, { object }: ReadManifest): boolean {
+  return !namespace || !object.metadata.namespace || object.metadata.namespace === namespace;
 }
 
 function notRead(manifest: ReadManifest, { path, kind, name, key }: ValuesReference): ValuesWarning {

@@ -5,7 +5,7 @@ import { printApp } from '../../../lib/commands/import/print-app';
 import { runSource } from './support';
 
 const print = (props: object, warnings: any[] = []) =>
-  printApp({ constructName: 'Shop', releaseName: 'shop', props, warnings });
+  printApp({ releases: [{ constructName: 'Shop', releaseName: 'shop', props, warnings }] });
 
 function propsOf(source: string) {
   const made: unknown[] = [];
