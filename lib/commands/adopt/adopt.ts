@@ -3,6 +3,7 @@ import { adoptionProblems } from '../../charts';
 import { type KubeObject, objectKey } from '../../manifest/object';
 import type { Entry } from '../../output/read/snapshot';
 import { compareInstalled } from './compare';
+import { handOverSecrets } from './generated/handover';
 import { type HelmRelease, type Installed, installedObjects } from './installed';
 import type { Move } from './move';
 import { defaultEngine, type Engine, type Output, sharedReleaseOf, wiringOf } from './output';
@@ -11,6 +12,7 @@ import { abandonedClaims, conflicts, installOnlyHooks, nothingInCommon, unknownA
 import { checkStep } from './steps/check';
 import { cleanStep } from './steps/clean';
 import { deployStep } from './steps/deploy';
+import { differencesStep } from './steps/differences';
 import { pauseStep, releaseSteps, retireStep } from './steps/old-owner';
 import { protectStep } from './steps/protect';
 import { replaceStep } from './steps/replace';
@@ -26,6 +28,8 @@ export interface AdoptOptions {
   readonly storageNamespace?: string;
   /** Names of claims whose data may stay behind. */
   readonly abandon?: readonly string[];
+  /** Generated Secrets, as `SECRET` or `SECRET/KEY`, whose present values may be lost. */
+  readonly newValue?: readonly string[];
 }
 
 /** The steps from an installed release to our output. It throws if the output must change first. */
@@ -57,7 +61,9 @@ export function adoptionSteps(
   };
 
   const { abandon = [], engine = defaultEngine(output) } = options;
+  const handover = handOverSecrets(move, input, options.newValue ?? []);
   throwIfAny([
+    ...handover.problems,
     ...conflicts(move),
     ...installOnlyHooks(move),
     ...abandonedClaims(move, abandon),
@@ -66,6 +72,7 @@ export function adoptionSteps(
   ]);
 
   const steps = [
+    differencesStep(move, input, handover.notes),
     checkStep(move),
     pauseStep(move),
     protectStep(move),

@@ -8,7 +8,7 @@ const load = (): typeof import('./run') => require('./run');
 export function register(program: Command, io: Io): void {
   program
     .command('adopt')
-    .description('print the commands that move an installed Helm release to our output; it changes nothing itself')
+    .description('show how an installed Helm release differs from our output, and print the commands that move it')
     .argument('<release>', "the Helm release's name")
     .argument('<file...>', 'what "helm get manifest", "helm get hooks" or "kubectl get -o yaml" printed; - for stdin')
     .requiredOption('-n, --namespace <name>', "the Helm release's namespace")
@@ -32,6 +32,11 @@ export function register(program: Command, io: Io): void {
     .option(
       '--abandon <claim>',
       'go on although the output does not use this claim',
+      (name, all: readonly string[] = []) => [...all, ...name.split(',')],
+    )
+    .option(
+      '--new-value <secret[/key]>',
+      'go on although this generated Secret, or this key of it, will not keep its present value',
       (name, all: readonly string[] = []) => [...all, ...name.split(',')],
     )
     .addOption(

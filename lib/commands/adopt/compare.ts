@@ -5,6 +5,7 @@ import { providedKey } from '../../manifest/uses';
 import { backendsOf } from './backends';
 import { type Claim, ClaimSet, claimsOf } from './claims';
 import { type Fate, holdsData, isWorkload, type NotInOutput } from './fate';
+import { generatedKeysOf, withInstalledBundles } from './generated/output';
 import type { Installed } from './installed';
 import { takeOver } from './take-over';
 
@@ -19,6 +20,7 @@ export interface Comparison {
 /** What our output needs of the installed objects that it does not have itself. */
 interface Needs {
   readonly referencedKeys: ReadonlySet<string>;
+  readonly generatedKeys: ReadonlySet<string>;
   /** The Secrets and ConfigMaps that the output has, or has a controller write. */
   readonly providedKeys: ReadonlySet<string | undefined>;
   readonly backends: ReadonlySet<KubeObject>;
@@ -33,7 +35,7 @@ export function compareInstalled(
   ours: readonly KubeObject[],
   appliedByEngine: boolean,
 ): Comparison {
-  const oursByKey = new Map(ours.map((object) => [objectKey(object), object]));
+  const oursByKey = new Map(withInstalledBundles(ours, installed).map((object) => [objectKey(object), object]));
   const onlyInChart = installed.filter(({ key, isOwn }) => isOwn && !oursByKey.has(key)).map(({ object }) => object);
   const needs = needsOf(ours, onlyInChart);
 
@@ -59,6 +61,7 @@ function needsOf(ours: readonly KubeObject[], onlyInChart: readonly KubeObject[]
   const backends = backendsOf(ours, mayStay);
   return {
     referencedKeys: new Set(ours.flatMap((object) => referencesOf(object).map(keyOf))),
+    generatedKeys: generatedKeysOf(ours),
     providedKeys: new Set(ours.map(providedKey)),
     backends,
     ourClaims,
@@ -67,6 +70,7 @@ function needsOf(ours: readonly KubeObject[], onlyInChart: readonly KubeObject[]
 }
 
 function fateOutsideOutput({ key, identity, object }: Installed, needs: Needs): NotInOutput['type'] {
+  if (needs.generatedKeys.has(key)) return 'generate';
   if (needs.providedKeys.has(key)) return 'overwrite';
   if (needs.referencedKeys.has(key) || needs.backends.has(object)) return 'use';
   if (isClaim(object) && needs.usedClaims.has(identity)) return 'use';

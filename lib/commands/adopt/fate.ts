@@ -34,13 +34,14 @@ export interface InConflict {
 /**
  * The object is not in our output.
  * - `use`: it stays, since the output uses it.
+ * - `generate`: it stays, and the output's generator takes it over with its values.
  * - `overwrite`: it stays, and a controller such as External Secrets writes it anew for the output.
  * - `leave`: it stays, since it may hold data.
  * - `stop`: it is deleted before the deployment, since it mounts a claim that the output needs.
  * - `remove`: it is deleted after the deployment.
  */
 export interface NotInOutput {
-  readonly type: 'use' | 'overwrite' | 'leave' | 'stop' | 'remove';
+  readonly type: 'use' | 'generate' | 'overwrite' | 'leave' | 'stop' | 'remove';
   readonly installed: Installed;
 }
 

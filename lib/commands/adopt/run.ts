@@ -26,6 +26,7 @@ export interface AdoptFlags {
   readonly owner?: string;
   readonly storageNamespace?: string;
   readonly abandon?: readonly string[];
+  readonly newValue?: readonly string[];
   readonly format: 'text' | 'json';
 }
 

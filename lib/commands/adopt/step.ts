@@ -2,9 +2,12 @@ import { printable, wrap } from '../../base/text';
 
 /** One step of a move. A step with nothing to say or do is left out. */
 export interface Step {
-  readonly id: 'check' | 'pause' | 'protect' | 'release' | 'replace' | 'deploy' | 'clean' | 'retire' | 'review';
+  readonly id:
+    'differences' | 'check' | 'pause' | 'protect' | 'release' | 'replace' | 'deploy' | 'clean' | 'retire' | 'review';
   readonly title: string;
   readonly notes: readonly string[];
+  /** Lines to show after the notes, as they are. */
+  readonly listing?: readonly string[];
   /** What no command can do, such as a commit. The step's commands wait for it. */
   readonly byHand?: string;
   /** For a POSIX shell. */
@@ -25,8 +28,9 @@ export function toScript(heading: string, steps: readonly Step[]): string {
   return `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }
 
-function stepLines({ title, notes, byHand, commands }: Step, number: number): string[] {
+function stepLines({ title, notes, listing = [], byHand, commands }: Step, number: number): string[] {
   const lines = [`# ${number}. ${printable(title)}`, ...notes.flatMap(comment)];
+  lines.push(...listing.map((line) => `#    ${printable(line)}`.trimEnd()));
   if (byHand !== undefined) lines.push(...comment(`BY HAND: ${byHand}`));
   return [...lines, ...commands];
 }

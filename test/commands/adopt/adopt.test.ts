@@ -32,8 +32,8 @@ function adopt(installed: any[], ours: Item[], options?: AdoptOptions) {
     entries: [...snapshot.files.keys()].flatMap((file) => snapshot.entriesIn(file)),
   };
   const steps = adoptionSteps({ name: 'shop', namespace: 'shop' }, [SERVICE, ...installed], output, options);
-  const lines = ({ notes, commands }) =>
-    [...notes, ...commands.map((command) => command.replace(/ \\\n {2}/g, ' '))].join('\n');
+  const lines = ({ notes, listing = [], commands }: any) =>
+    [...notes, ...listing, ...commands.map((command) => command.replace(/ \\\n {2}/g, ' '))].join('\n');
   const byId: Record<string, string> = Object.fromEntries(steps.map((step) => [step.id, lines(step)]));
   return { ...byId, order: steps.map(({ id }) => id).join(' '), script: toScript('', steps) } as Record<string, string>;
 }
@@ -57,7 +57,7 @@ describe('a workload', () => {
       pod: { dnsPolicy: 'ClusterFirst', securityContext: {} },
     });
     expect(adopt([ofRelease(filled)], [deployment('web', { container: { image: 'web:2.0' } })]).order).toBe(
-      'check deploy clean retire',
+      'differences check deploy clean retire',
     );
   });
 
@@ -268,25 +268,25 @@ test.each([
   [
     { 'helm.toolkit.fluxcd.io/name': 'shop', 'helm.toolkit.fluxcd.io/namespace': 'flux-system' },
     {},
-    'check pause deploy clean retire',
+    'differences check pause deploy clean retire',
     /-n flux-system patch helmrelease.helm.toolkit.fluxcd.io\/shop[^]*--for=delete[^]*-n flux-system delete secret --selector=owner=helm,name=shop/,
   ],
   [
     { 'kustomize.toolkit.fluxcd.io/name': 'apps', 'kustomize.toolkit.fluxcd.io/namespace': 'flux-system' },
     {},
-    'check pause release deploy clean',
+    'differences check pause release deploy clean',
     /Take the chart out of Kustomization flux-system\/apps/,
   ],
   [
     { 'kustomize.toolkit.fluxcd.io/name': 'shop-wave-99', 'kustomize.toolkit.fluxcd.io/namespace': 'flux-system' },
     {},
-    'check deploy clean retire',
+    'differences check deploy clean retire',
     /-n shop delete secret/,
   ],
   [
     {},
     { 'argocd.argoproj.io/tracking-id': 'old:apps/Deployment:shop/web' },
-    'check pause release deploy clean',
+    'differences check pause release deploy clean',
     /Prune=false,Delete=false[^]*-n argocd wait application.argoproj.io\/old --for=delete/,
   ],
 ])('the owner is known by %j %j', (labels, annotations, order, script) => {

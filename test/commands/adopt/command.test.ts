@@ -30,7 +30,7 @@ test('prints a valid script of numbered steps, and changes nothing', async () =>
     cwd,
   });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout.match(/^# \d\. \w+/gm)).toEqual(['# 1. Check', '# 2. Clear', '# 3. Deploy', '# 4. Retire']);
+  expect(stdout.match(/^# \d\. \w+/gm)).toEqual(['# 1. See', '# 2. Check', '# 3. Clear', '# 4. Deploy', '# 5. Retire']);
   execFileSync('sh', ['-n'], { input: stdout });
   expect(readFiles(cwd)).toEqual(before);
 });

@@ -4,6 +4,7 @@ import { parseQuantity } from '../../../manifest/defaults';
 import { isClaim } from '../../../manifest/kinds';
 import { describe, field, type KubeObject, parseKey } from '../../../manifest/object';
 import { providedKey, type Use, usesOf } from '../../../manifest/uses';
+import { generatedKeysOf } from '../generated/output';
 import { forAll } from '../kubectl';
 import { fatesOfType, identitiesOf, installedOf, type Move } from '../move';
 import type { Step } from '../step';
@@ -30,7 +31,7 @@ export function checkStep(move: Move): Step {
 
 /** The Secrets that the deployed objects need and the output does not make, each with its uses. */
 function requiredSecrets({ deployed, ours }: Move): Map<string, Use[]> {
-  const provided = new Set(ours.map(providedKey));
+  const provided = new Set([...ours.map(providedKey), ...generatedKeysOf(ours)]);
   const secretUses = deployed.flatMap(usesOf).filter(({ key }) => parseKey(key).kind === 'Secret');
   const required = secretUses.filter(({ key, optional }) => !optional && !provided.has(key));
   return groupBy(required, ({ key }) => key);

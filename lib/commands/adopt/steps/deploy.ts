@@ -1,5 +1,6 @@
 import { groupBy } from '../../../base/collections';
 import { HooklessError } from '../../../base/problems';
+import { isGeneratorObject } from '../../../manifest/generator';
 import { compareText, isCrd, isJob } from '../../../manifest/kinds';
 import { groupOf, type Identity, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
 import { ARGO_CD_FOLDER, waveFolder, waveKustomizationName } from '../../../output/layout';
@@ -15,7 +16,9 @@ type Actions = Pick<Step, 'byHand' | 'commands'>;
 /** Has the engine apply these entries, and waits until it has. */
 export function deployStep(output: Output, entries: readonly Entry[], engine: Engine): Step {
   const jobs = entries.map(({ object }) => object).filter(isJob);
-  const notes = jobs.map(({ metadata }) => `Job ${metadata.name} runs now, even if Helm has run it as a hook.`);
+  const notes = jobs
+    .filter((job) => !isGeneratorObject(job))
+    .map(({ metadata }) => `Job ${metadata.name} runs now, even if Helm has run it as a hook.`);
   const deploy = { flux: withFlux, argocd: withArgoCd, kubectl: withKubectl }[engine];
   return { id: 'deploy', title: 'Deploy the output', notes, ...deploy(output, entries) };
 }

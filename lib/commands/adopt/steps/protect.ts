@@ -26,7 +26,7 @@ export function protectStep({ claims, fates }: Move): Step {
 
 /** What stays outside the output, what only the cluster has the content of, and data that the output protects. */
 export function mustNeverBePruned(fate: Fate): boolean {
-  if (fate.type === 'use' || fate.type === 'leave') return true;
+  if (['use', 'generate', 'leave'].includes(fate.type)) return true;
   if (fate.type !== 'adopt') return false;
   if (isFilledInCluster(fate.ours)) return true;
   return holdsData(fate.ours) && annotation(fate.ours, FLUX.prune) === 'disabled';

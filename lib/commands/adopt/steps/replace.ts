@@ -17,7 +17,7 @@ export function replaceStep(move: Move): Step {
   const patches = fatesOfType(move, 'adopt').flatMap(({ installed, patchFirst }) =>
     patchFirst ? { target: installed, body: patchFirst } : [],
   );
-  const staying = installedOf(fatesOfType(move, 'adopt', 'use', 'overwrite', 'leave'));
+  const staying = installedOf(fatesOfType(move, 'adopt', 'use', 'generate', 'overwrite', 'leave'));
   const hooks = staying.filter(({ object }) => isHook(object));
 
   const notes = replaced.map(replacementNote);

@@ -5,6 +5,7 @@ import type { Step } from '../step';
 
 export function reviewStep(move: Move): Step {
   const used = identitiesOf(fatesOfType(move, 'use')).map(describe);
+  const generated = identitiesOf(fatesOfType(move, 'generate')).map(describe);
   const unusedClaimKeys = new Set(move.unusedClaims.map(keyOf));
   const othersLeft = identitiesOf(fatesOfType(move, 'leave')).filter((object) => !unusedClaimKeys.has(keyOf(object)));
   const unused = [...move.unusedClaims.map(describeClaim), ...othersLeft.map(describe)];
@@ -13,6 +14,7 @@ export function reviewStep(move: Move): Step {
     title: 'What stays outside the output',
     notes: [
       ...used.map((name) => `${name} is used by the output, which does not create it. Back it up.`),
+      ...generated.map((name) => `${name} is now kept by the generator, and its values are not in git. Back it up.`),
       ...unused.map((name) => `${name} is not in the output. Delete it once you are sure.`),
     ],
     commands: [],
