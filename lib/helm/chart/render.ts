@@ -15,8 +15,6 @@ export interface Template {
   readonly chart: string;
   /** What the user gave. */
   readonly given: Values;
-  /** Called when a render has ended, and a core is free. */
-  readonly afterRender?: () => void;
 }
 
 /** Renders a chart with each set of values, side by side. Values reach Helm on stdin, and so never touch the disk. */
@@ -25,7 +23,6 @@ export function renderAll(template: Template, valueSets: readonly Fields[]): Sou
   const [own, ...others] = valueSets.map((values) => callFor(template, values));
   const waits = others.map((call) => startHelm(helm, call));
   const text = runHelm(helm, own);
-  template.afterRender?.();
   // This thread reads the first while the others finish.
   const known: KnownDocuments = new Map();
   const first = objectsIn(text, helm, known);

@@ -1,6 +1,7 @@
 import { HooklessError, type Problem } from '../../base/problems';
 import type { ChartPin } from '../../lock/chart';
 import { fieldsAt, isKind } from '../../manifest/object';
+import { prepareAside } from '../../workspace/side-by-side';
 import { rendersOf } from '../renders';
 import type { Helm } from '../run-helm';
 import { UNSTABLE_RENDER } from '../unhook/differences';
@@ -10,7 +11,7 @@ import type { Values } from '../values/values';
 import { CacheEntry } from './cache';
 import { withSubchartsOpen } from './files';
 import type { SortedFlags } from './flags';
-import { HelmVersion } from './helm-version';
+import { helmIdentity } from './helm-identity';
 import { loadChart, type LoadedChart } from './load';
 import type { HelmOptions } from './options';
 import { renderAll } from './render';
@@ -41,6 +42,7 @@ const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
 /** Loads a chart, renders it unless the result is cached, and takes it off its hooks. */
 export function unhookChart(request: ChartRequest): Unhooked & { readonly pin?: ChartPin } {
   const { helm, source, flags, spelling } = request;
+  prepareAside();
   const chart = loadChart(helm, source, flags);
   checkDigest(request, chart);
   const result = isCacheable(request) ? throughCache(request, chart) : renderAndUnhook(request, chart);
@@ -67,21 +69,20 @@ function throughCache(request: ChartRequest, chart: LoadedChart): Unhooked {
   const command = [name, namespace, renderFlags(request), integerFlags(values.data, values), values.data];
   // Warnings hold the place, and are worded for a prop or a flag.
   const inputs = [chart.digest, command, options, helm.place, spelling.options];
-  const entry = new CacheEntry<{ helmVersion: string; result: Unhooked }>(inputs, helm.env);
+  const entry = new CacheEntry<Unhooked>([helmIdentity(helm), inputs], helm.env);
   const stored = entry.read();
-  const version = new HelmVersion(helm);
-  if (stored && stored.helmVersion === version.read()) return stored.result;
-  const result = renderAndUnhook(request, chart, () => version.askAhead());
-  if (!result.items.some(isSecretWithValues)) entry.write({ helmVersion: version.read(), result });
+  if (stored) return stored;
+  const result = renderAndUnhook(request, chart);
+  if (!result.items.some(isSecretWithValues)) entry.write(result);
   return result;
 }
 
-function renderAndUnhook(request: ChartRequest, chart: LoadedChart, afterRender?: () => void): Unhooked {
+function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
   const { helm, name, namespace, values, options, spelling } = request;
   const clock = { startedAt: Date.now(), givenText: JSON.stringify([values.data, renderFlags(request)]) };
   const renders = chart.lend((path, ownFlags) => {
     const flags = [...renderFlags(request), ...ownFlags];
-    const template = { helm, name, chart: path, flags, given: values, afterRender };
+    const template = { helm, name, chart: path, flags, given: values };
     return rendersOf(
       {
         namespace,
