@@ -12,7 +12,8 @@ import { holdersOf } from './waiting';
 export function makeValues(disputed: ReadonlySet<string>, context: Context): void {
   const { config, state, decisions } = context;
   const rotated = valuesToRotate(context);
-  const isNew = (name: string): boolean => !state.values.has(name) && !disputed.has(name) && holdersOf(name, context).length === 0;
+  const isNew = (name: string): boolean =>
+    !state.values.has(name) && !disputed.has(name) && holdersOf(name, context).length === 0;
   const toMake = new Set([...rotated, ...Object.keys(config.values).filter(isNew)]);
 
   for (const name of toMake) {

@@ -1,5 +1,6 @@
 import { append, getOrAdd } from '../../base/collections';
 import type { Catalog } from '../../manifest/catalog';
+import { isGeneratorObject } from '../../manifest/generator';
 import { isCrd, isCustomResource } from '../../manifest/kinds';
 import {
   field,
@@ -117,8 +118,11 @@ export class PodNeeds {
       for (const resourceName of referencesOf(role)) {
         // A ClusterRole's names mean objects in the namespace of the RoleBinding.
         const provider = this.catalog.resolve({ ...resourceName, namespace: resourceName.namespace || namespace });
+        if (!provider) continue;
+        const { subject, needs } = provider;
+        const isGeneratedSecret = needs === 'ready' && isGeneratorObject(subject.object) && !isGeneratorObject(role);
         // A pod that may restart another workload does not need that one first.
-        if (provider && podSpecsOf(provider.subject.object).length === 0) targets[provider.needs].add(provider.subject);
+        if (isGeneratedSecret || podSpecsOf(subject.object).length === 0) targets[needs].add(subject);
       }
       for (const crd of listAt(role, 'rules').flatMap((rule) => this.crdsCoveredBy(rule))) targets.exist.add(crd);
     }

@@ -132,6 +132,22 @@ describe('order', () => {
     expect(wavesOf(app)).toMatchObject({ [`Job ${JOB}`]: 99 });
   });
 
+  test('a pod that may read the Secret through the API comes after the Job', () => {
+    const app = shopWith((shop) => {
+      new GeneratedSecret(shop, 'db', { name: 'db', keys: { password } });
+      const apiVersion = 'rbac.authorization.k8s.io/v1';
+      const rules = [{ apiGroups: [''], resources: ['secrets'], resourceNames: ['db'], verbs: ['get'] }];
+      const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'reader' };
+      object(shop, apiVersion, 'Role', 'reader', { rules });
+      object(shop, apiVersion, 'RoleBinding', 'reader', {
+        roleRef,
+        subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: 'shop' }],
+      });
+      job(shop, 'reader');
+    });
+    expect(wavesOf(app)).toMatchObject({ [`Job ${JOB}`]: 98, 'Job reader': 99 });
+  });
+
   test('a reader in another release waits for the Job', () => {
     const { app, shop } = newShop();
     database(shop);
@@ -198,11 +214,12 @@ describe('its objects', () => {
       schedule: '@hourly',
       tolerations: [{ key: 'infra' }],
     } as const;
-    const shop = new Release(app, 'shop', { namespace: 'shop', secretGenerator });
+    const shop = new Release(app, 'shop', { namespace: 'shop', labels: { team: 'shop' }, secretGenerator });
     shop.addExisting('Secret', 'pull');
     database(shop);
     const { spec } = find(objectsOf(app), 'CronJob', JOB);
     expect(spec.schedule).toBe('@hourly');
+    for (const { metadata } of objectsOf(app).filter(isGeneratorObject)) expect(metadata.labels.team).toBe('shop');
     for (const { template } of [spec.jobTemplate.spec, find(objectsOf(app), 'Job', JOB).spec]) {
       expect(template.spec).toMatchObject({
         containers: [{ image: secretGenerator.image }],
