@@ -11,8 +11,7 @@ import type { Expectation, Resource } from './model';
 /** What one release's objects need that no release is known to provide. */
 export function expectationsOf(resources: readonly Resource[], catalog: Catalog<Resource>): Expectation[] {
   const found = new Map<string, Expectation>();
-  const expect = (target: Identity, keys: readonly string[], optional: boolean, likelyMaker?: string): void => {
-    if (catalog.resolve(target) || isBuiltIn(target)) return;
+  const add = (target: Identity, keys: readonly string[], optional: boolean, likelyMaker?: string): void => {
     const before = found.get(keyOf(target));
     const { kind, name, namespace } = target;
     const expectation: Expectation = {
@@ -23,6 +22,9 @@ export function expectationsOf(resources: readonly Resource[], catalog: Catalog<
       optional: optional && before?.optional !== false,
     };
     found.set(keyOf(target), likelyMaker ? { ...expectation, likelyMaker } : expectation);
+  };
+  const expect: typeof add = (target, ...details) => {
+    if (!catalog.resolve(target) && !isBuiltIn(target)) add(target, ...details);
   };
   const expectClusterWide = (kind: string, name: string): void =>
     expect({ group: '', kind, namespace: '', name }, [], false);
@@ -45,8 +47,8 @@ export function expectationsOf(resources: readonly Resource[], catalog: Catalog<
   for (const { kind, name, namespace, keys } of catalog.declared) {
     if (!keys || namespace === undefined) continue;
     const target = { group: '', kind, namespace, name };
-    // The user has said that this one is theirs to make, which overrules a guess.
-    if (namespaces.has(namespace) || found.has(keyOf(target))) expect(target, keys, false);
+    // The user has said that these keys are theirs to make, though the generator may add others.
+    if (namespaces.has(namespace) || found.has(keyOf(target))) add(target, keys, false);
   }
   return [...found].sort(([a], [b]) => compareText(a, b)).map(([, expectation]) => expectation);
 }

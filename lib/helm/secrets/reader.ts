@@ -50,6 +50,7 @@ export class Reader {
   public readonly pemBlocks = new Map<string, Known>();
   private readonly values: Spelling[] = [];
   private readonly spellings: Spelling[] = [];
+  private readonly lowerCaseSpellings: Pair[] = [];
   private readonly faults = new Map<string, string>();
   private isLearning = false;
 
@@ -59,16 +60,17 @@ export class Reader {
   public add(samples: Pair, piece: Piece): void {
     const value = { ...samples, piece };
     this.values.push(value);
-    this.spellings.push(value);
+    const spellings = [value];
     for (const [encode, encoder] of Object.entries(ENCODERS) as [keyof typeof ENCODERS, typeof ESCAPES.json][]) {
       const encoded = mapPair(samples, encoder);
       if (encoded.first === samples.first && encoded.second === samples.second) continue;
       // Whether a sample needs escaping is chance, and what the cluster makes needs none.
       const isPlain = encode in ESCAPES && needsNoEscape(piece);
-      this.spellings.push({ ...encoded, piece: isPlain ? piece : { encode, of: [piece] } });
+      spellings.push({ ...encoded, piece: isPlain ? piece : { encode, of: [piece] } });
     }
     // A sample that ends in a backslash is the start of its own escaped form.
-    this.spellings.sort((a, b) => b.first.length - a.first.length);
+    this.spellings.push(...spellings.sort((a, b) => b.first.length - a.first.length));
+    this.lowerCaseSpellings.push(...spellings.map(inLowerCase));
   }
 
   /** Finds the random values. The shortest come first, since longer ones may be made of them. */
@@ -120,7 +122,9 @@ export class Reader {
   }
 
   private learnValue(samples: Pair): void {
-    if (this.spellings.some((spelling) => areRelated(spelling, samples))) return;
+    const lowerCase = inLowerCase(samples);
+    // What holds a known value or is a part of one, in any case, is no value of its own.
+    if (this.lowerCaseSpellings.some((known) => holds(known, lowerCase) || holds(lowerCase, known))) return;
     const piece = randomValueLike(samples, this.options.calls);
     if (typeof piece === 'object' && 'fault' in piece) this.faults.set(samples.second, piece.fault);
     else this.add(samples, piece);
@@ -128,7 +132,8 @@ export class Reader {
 
   /** Earliest first, and of those the longest. */
   private anchorsIn(text: string): Anchor[] {
-    const anchors = this.spellings.flatMap((spelling) =>
+    const present = this.spellings.filter(({ second }) => second.length <= text.length && text.includes(second));
+    const anchors = present.flatMap((spelling) =>
       offsetsOf(spelling.second, text).map((start): Anchor => ({
         start,
         length: spelling.second.length,
@@ -191,12 +196,14 @@ function rankOf({ first }: Pair): number {
   return /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$/.test(first) ? Number.MAX_SAFE_INTEGER : first.length;
 }
 
-/** Whether one is in the other, in any case. The samples are then no value of their own. */
-function areRelated(known: Pair, samples: Pair): boolean {
-  const holds = (outer: Pair, inner: Pair): boolean =>
-    outer.first.toLowerCase().includes(inner.first.toLowerCase()) &&
-    outer.second.toLowerCase().includes(inner.second.toLowerCase());
-  return holds(known, samples) || holds(samples, known);
+function inLowerCase(pair: Pair): Pair {
+  return mapPair(pair, (text) => text.toLowerCase());
+}
+
+function holds(outer: Pair, inner: Pair): boolean {
+  return (
+    inner.first.length <= outer.first.length && outer.first.includes(inner.first) && outer.second.includes(inner.second)
+  );
 }
 
 function needsNoEscape(piece: Piece): boolean {

@@ -55,6 +55,7 @@ describe('an existing Secret', () => {
     expect([after.code, after.stderr]).toEqual([0, '']);
     expect(after.get('Deployment', 'web').spec.template).not.toEqual(before.get('Deployment', 'web').spec.template);
     expect(allText(folder)).toContain('two');
+    expect(allText(folder)).toContain('| Secret | `shop/db` | `session` |');
     expect(allText(folder)).not.toContain('horse');
   });
 
