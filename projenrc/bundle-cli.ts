@@ -62,6 +62,9 @@ export async function bundleCli(): Promise<void> {
     alias: { yaml: 'yaml' },
     metafile: true,
   });
+  // With one such character, V8 holds the whole file at two bytes each, and every start pays for it.
+  const wide = /\P{ASCII}.{0,40}/u.exec(readFileSync(join(out, 'start.js'), 'utf8'));
+  if (wide) throw new Error(`write the first character here as a \\u escape: ${wide[0]}`);
   writeFileSync(join(out, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 }
 

@@ -47,9 +47,9 @@ function write(document: object, fits: FitsBlock): string {
 }
 
 function presentKeys(fields: Fields): string[] {
-  return Object.keys(fields)
-    .filter((key) => fields[key] !== undefined)
-    .sort();
+  const keys = Object.keys(fields).filter((key) => fields[key] !== undefined);
+  // Most maps are tiny, and for those the call of `sort` costs more than the sorting.
+  return keys.every((key, index) => index === 0 || keys[index - 1] < key) ? keys : keys.sort();
 }
 
 function mapping(

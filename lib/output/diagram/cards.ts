@@ -92,5 +92,5 @@ function abridged(names: readonly string[]): readonly string[] {
 
 /** RBAC names may hold any character; Mermaid reads `#n;` as the one with that code. */
 export function escape(text: string): string {
-  return text.replace(/[^A-Za-z0-9 ,./…-]/gu, (char) => `#${char.codePointAt(0)};`);
+  return text.replace(/[^A-Za-z0-9 ,./\u2026-]/gu, (char) => `#${char.codePointAt(0)};`);
 }
