@@ -10,7 +10,8 @@ import { findScalars } from '../../manifest/walk';
 import { isNamedAsSecret } from '../shared/secret-names';
 import type { ImportWarning } from './model';
 
-const ONLY_A_VARIABLE = /^\$\{[^{}]+\}$/;
+const ONLY_A_VARIABLE = /^\$\{(\w+)\}$/;
+const SECRET_VARIABLE = /(?:^|_)(?:SECRET|PASSWORD|TOKEN|(?:API|SECRET)_?KEY)$/i;
 /** Maps that charts copy into a Secret. */
 const SECRET_MAP = /^(?:stringData|secretEnv|envSecrets?|extraSecretEnv\w*|envRenderSecret)$/;
 
@@ -54,7 +55,9 @@ export function secretPaths(data: unknown): FieldPath[] {
 /** Weak passwords read as ordinary words, so the text alone does not tell. */
 function isSecretByName(data: unknown, path: FieldPath): boolean {
   const text = String(field(data, ...path));
-  if (!isNamedAsSecret(data, path) && !SECRET_MAP.test(String(path.at(-2)))) return false;
-  // Flux fills such a variable from a Secret.
-  return ONLY_A_VARIABLE.test(text) || !isStandIn(text);
+  const variable = ONLY_A_VARIABLE.exec(text)?.[1];
+  const isNamedSo = isNamedAsSecret(data, path) || SECRET_MAP.test(String(path.at(-2)));
+  if (variable === undefined) return isNamedSo && !isStandIn(text);
+  // Flux fills such a variable from a Secret. Left as it is, its name would become the password.
+  return isNamedSo || SECRET_VARIABLE.test(variable);
 }

@@ -143,6 +143,13 @@ describe('a HelmRelease', () => {
     expect(comments.match(/has the variable \w+/g)).toEqual(['has the variable ZONE']);
   });
 
+  test('has a reference in place of a variable that holds a secret, and of no other', async () => {
+    const values = { oidc: '${OIDC_CLIENT_SECRET}', host: '${SECRET_DOMAIN}', password: '${DB}' };
+    const { releases } = await imported([release('web', { values })]);
+    expect(releases.web.values).toEqual({ oidc: '', host: '${SECRET_DOMAIN}', password: '' });
+    expect(Object.keys(releases.web.valuesFromSecrets)).toEqual(['oidc', 'password']);
+  });
+
   test("in a folder gets its Kustomization's namespace and its generated ConfigMap", async () => {
     const spec = { path: './apps/web', targetNamespace: 'front' };
     const cwd = tempDir({

@@ -148,11 +148,13 @@ class Review {
       return false;
     }
     if (!usesBcrypt(template) && render(template, context).equals(live)) return true;
-    const cause =
-      exact && sources.length > 0
-        ? `the Secret ${sources[0].secret} holds another value`
-        : 'the output has other text for it';
-    this.lose(key.secret, key.key, `its key ${key.key} would be overwritten, since ${cause}`, KEEP_IT);
+    const overwritten = `its key ${key.key} would be overwritten`;
+    if (exact && sources.length > 0) {
+      const message = `${overwritten}, since the Secret ${sources[0].secret} holds another value`;
+      this.lose(key.secret, key.key, message, 'put the value in use into that Secret');
+    } else {
+      this.lose(key.secret, key.key, `${overwritten}, since the output has other text for it`, KEEP_IT);
+    }
     return false;
   }
 

@@ -1,6 +1,6 @@
 import { basename, dirname, posix, resolve, sep } from 'node:path';
 import { throwIfAny } from '../../../base/problems';
-import { mayBeIn } from '../../../helm/sources/helm-release';
+import { mayBeIn, valuesReferences } from '../../../helm/sources/helm-release';
 import { field, listAt, stringAt, withField } from '../../../manifest/object';
 import type { ReadManifest } from '../../../manifest/read/manifests';
 import { readYaml } from '../../../manifest/read/yaml';
@@ -51,7 +51,8 @@ export function readStream(paths: readonly string[], source: InputSource): Strea
   );
   // Several kustomizations may include one file.
   const distinct = new Map(all.map((manifest) => [JSON.stringify([manifest.place, manifest.object]), manifest]));
-  const generated = overlays.flatMap((file) => generatedConfigMaps(file, source.cwd));
+  const wantedKeys = new Set(all.flatMap(valuesReferences).map(({ key }) => key));
+  const generated = overlays.flatMap((file) => generatedConfigMaps(file, wantedKeys, source.cwd));
   return { manifests: [...distinct.values(), ...generated], overlays };
 }
 
@@ -73,15 +74,16 @@ function inTargetNamespaces(manifests: readonly EditedManifest[], cwd: string): 
   });
 }
 
-function generatedConfigMaps(file: string, cwd: string): ReadManifest[] {
+/** Only the files of `wantedKeys` are read, since others need not be text. */
+function generatedConfigMaps(file: string, wantedKeys: ReadonlySet<string>, cwd: string): ReadManifest[] {
   const path = resolve(cwd, file);
   const [document] = readYaml(readText(path, file), file);
   return listAt(document?.value, 'configMapGenerator').map((generator, index) => {
     const data = new Map<string, string | undefined>();
     for (const entry of listAt(generator, 'files').map(String)) {
-      const [, key, name] = /^(?:([^=]*)=)?(.*)$/s.exec(entry) ?? [];
-      if (/\.ya?ml$/.test(key ?? name))
-        data.set(key ?? basename(name), readTextIfPresent(resolve(dirname(path), name), name));
+      const name = entry.slice(entry.indexOf('=') + 1);
+      const key = entry.includes('=') ? entry.split('=')[0] : basename(name);
+      if (wantedKeys.has(key)) data.set(key, readTextIfPresent(resolve(dirname(path), name), name));
     }
     for (const entry of listAt(generator, 'literals').map(String)) {
       const [, key, text] = /^([^=]*)=?(.*)$/s.exec(entry) ?? [];
