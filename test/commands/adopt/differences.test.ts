@@ -99,11 +99,22 @@ describe('a generated Secret', () => {
     ['has copies that disagree', [reading('db'), secret('db', { ...HELMS, password: 'other' })], 'holds another'],
     ['cannot be read', [reading('db'), secret('db', { url: 'tOp5ecret' })], 'cannot read the value in its key url'],
     ['has other text', [reading('db'), secret('db', { ...HELMS, user: 'root' })], '--new-value db/user'],
+    ['is immutable', [reading('db'), { ...secret('db', { password: 'a' }), immutable: true }], 'lacks url, user'],
     ['had another name', [reading('old'), secret('old', HELMS)], 'Secret shop/old is no longer used'],
   ])('that %s is refused', async (_, installed, message) => {
     const result = await adopt(installed, [reading('db')], generate);
     expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
     expect(result.stderr).not.toContain('tOp5ecret');
+  });
+
+  test('is refused if it would replace a value that pods have in a variable', async () => {
+    const valueFrom = { secretKeyRef: { name: 'db', key: 'password' } };
+    const installed = [web({ env: [{ name: 'SEED', value: 'tOp5ecret' }] })];
+    const ours = [web({ env: [{ name: 'SEED', valueFrom }] })];
+    expect((await adopt(installed, ours, generate)).stderr).toContain('has one in web/SEED');
+    const accepted = await adopt(installed, ours, generate, ['--new-value=db']);
+    expect(accepted.first.listing?.join()).toContain('env[SEED].value');
+    expect(accepted.stdout).not.toContain('tOp5ecret');
   });
 
   test('may lose a value that --new-value names', async () => {
