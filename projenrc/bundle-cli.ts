@@ -20,11 +20,11 @@ const ownFolders: Plugin = {
     }),
 };
 
-/** A quarter of the bundle would be tables of East Asian encodings, and we decode only UTF-8 and UTF-16. */
+/** A quarter of the bundle would be tables of other encodings, and we decode only UTF-8 and UTF-16. */
 const noEncodingTables: Plugin = {
   name: 'no-encoding-tables',
   setup: (bundler) =>
-    bundler.onLoad({ filter: /iconv-lite.encodings.tables/ }, () => ({ loader: 'empty', contents: '' })),
+    bundler.onLoad({ filter: /iconv-lite.encodings.(?:tables|sbcs-data-generated)/ }, () => ({ loader: 'empty', contents: '' })),
 };
 
 /** The `yaml` package reads a debug switch from the environment for each token, which is slow. */
