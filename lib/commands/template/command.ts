@@ -1,8 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- each kind of chart loads only its own code */
-import { Argument, type Command, Option } from 'commander';
-import { didYouMean } from '../../base/problems';
-import { CHARTS } from '../../charts';
-import { isLocalChart } from '../../helm/chart/address';
+import { type Command, Option } from 'commander';
+import { chartArgument, checkChartName, isBuiltIn, refuseHelmFlags } from '../shared/chart-argument';
 import { addHelmFlags, helmOptionsOf } from '../shared/helm-flags';
 import type { Io } from '../shared/io';
 import { addOrderFlags } from '../shared/order-flags';
@@ -12,11 +10,8 @@ import { addValuesFlags } from '../shared/values-flags';
 import { addWiringFlags } from '../shared/wiring-flags';
 import type { TemplateFlags } from './synthesize-to';
 
-const BUILT_IN = Object.keys(CHARTS);
-
 export function register(program: Command, io: Io): void {
-  const chart = new Argument('<chart>', `any chart that Helm can load, or one of ours: ${BUILT_IN.join(', ')}`);
-  const template = addWiringFlags(addValuesFlags(program.command('template'), chart))
+  const template = addWiringFlags(addValuesFlags(program.command('template'), chartArgument()))
     .description('turn a chart and its Helm values into manifests without hooks or secret values')
     .addOption(ignoreOption(['unstable-render']))
     // Helm's names for what we do by default.
@@ -38,8 +33,8 @@ Examples:
   hookless template puppet openvox -n puppet -f base.yaml -f production.yaml --output-dir puppet --strict`,
     )
     .action((name: string, chartName: string, flags: TemplateFlags) => {
-      if (BUILT_IN.includes(chartName) && flags.repo === undefined) {
-        refuseFlags(needHelm, chartName, template);
+      if (isBuiltIn(chartName, flags)) {
+        refuseHelmFlags(needHelm, chartName, template);
         (require('./built-in') as typeof import('./built-in')).templateBuiltIn(name, chartName, flags, io);
         return;
       }
@@ -48,22 +43,4 @@ Examples:
       const source = helmOptionsOf(chartName, template);
       (require('./any-chart') as typeof import('./any-chart')).templateAnyChart(name, source, flags, io);
     });
-}
-
-function refuseFlags(options: readonly Option[], chart: string, command: Command): void {
-  const given = options.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
-  if (!given) return;
-  command.error(
-    `error: ${given.long} is for charts that Helm renders, and ${chart} is built in; ` +
-      `for a chart of that name, give --repo or a path such as ./${chart}`,
-  );
-}
-
-/** Helm takes a bare word only with a repository, or as a folder. */
-function checkChartName(chart: string, { repo }: TemplateFlags, command: Command, io: Io): void {
-  if (repo !== undefined || chart.includes('/') || isLocalChart({ chart }, io.cwd)) return;
-  command.error(
-    `error: there is no chart "${chart}"; ${didYouMean(chart, BUILT_IN)}give one of ${BUILT_IN.join(', ')}, ` +
-      'a path, an oci:// address, or --repo',
-  );
 }

@@ -1,8 +1,6 @@
 import { HooklessError, throwIfAny } from '../../base/problems';
-import { findPropProblems } from '../../base/props/check-props';
 import { annotation, HOOKLESS, withAnnotations } from '../annotations';
 import { describe, groupOf, type KubeObject, typeOf } from '../object';
-import { ANNOTATED_FACTS } from './checks';
 import type { KindFacts } from './model';
 
 // An app's entry travels on each object of its kind, as other options do. So whatever reads the output knows it too.
@@ -27,11 +25,19 @@ export function addedFacts(object: KubeObject): KindFacts | undefined {
 
   const place = `${describe(object)} (${HOOKLESS.kindFacts})`;
   const given = parse(text, place);
-  throwIfAny(findPropProblems(ANNOTATED_FACTS, given, { place }).errors);
+  check(given, place);
   const facts = { ...(given as object), group: groupOf(object.apiVersion), kind: object.kind };
   cache.set(object, facts);
   return facts;
 }
+
+/* eslint-disable @typescript-eslint/no-require-imports -- few inputs have an entry, and the checks are slow to load */
+function check(given: unknown, place: string): void {
+  const { findPropProblems } = require('../../base/props/check-props') as typeof import('../../base/props/check-props');
+  const { ANNOTATED_FACTS } = require('./checks') as typeof import('./checks');
+  throwIfAny(findPropProblems(ANNOTATED_FACTS, given, { place }).errors);
+}
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 /** A prop that is null counts as absent. */
 function toJson(facts: object): string {
