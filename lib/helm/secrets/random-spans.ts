@@ -29,7 +29,9 @@ export function randomSpans(pair: Pair, calls: RandomCalls | undefined): Span[] 
 export function isOneValue(pair: Pair, calls: RandomCalls | undefined): boolean {
   const { length } = pair.first;
   if (length !== pair.second.length) return false;
-  if (commonPrefix(pair).length >= TELLING_LENGTH || commonSuffix(pair).length >= TELLING_LENGTH) return false;
+  // A third of a `strong` password is `_` and `@`, so these often agree by chance.
+  const isTelling = (common: string): boolean => common.replace(/[_@]/g, '').length >= TELLING_LENGTH;
+  if (isTelling(commonPrefix(pair)) || isTelling(commonSuffix(pair))) return false;
   if (bothMatch(pair, /^[ -~]*\n$/)) return false;
   if (!haveSameLayout(pair, RUN)) return true;
   if (calls?.ascii === false) return false;

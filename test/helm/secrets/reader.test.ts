@@ -67,6 +67,10 @@ describe('a random value gives one recipe, whatever its samples', () => {
     expect(distinctReadings((random) => [make(random)], undefined)).toBe(1);
   });
 
+  test('strong passwords that start with the same marks', () => {
+    expect(fromStream([withKey('_@_@a1Bx@y'), withKey('_@_@Qq7@zk')]).recipe('app').keys).toEqual({ key: [value] });
+  });
+
   test('samples that share their ends, and have no digit', () => {
     const { recipe } = fromStream([withKey('abXcdefgzz'), withKey('abYhijklzz')]);
     expect(recipe('app')).toEqual({ values: { 'app/key': text(10) }, keys: { key: [value] } });
