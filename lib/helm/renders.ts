@@ -6,7 +6,15 @@ import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
 import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
 import type { ChartFacts, GivenValue, Marker, Probe } from './secrets/facts';
-import { defaultMarkers, hasValue, mayHavePasswords, referenceMarker, textsIn, withMarkers, withValue } from './secrets/markers';
+import {
+  defaultMarkers,
+  hasValue,
+  mayHavePasswords,
+  referenceMarker,
+  textsIn,
+  withMarkers,
+  withValue,
+} from './secrets/markers';
 import { toBytes } from './secrets/pair';
 import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';

@@ -14,8 +14,7 @@ const DEEPEST_ENCODING = 3;
 export function secretData(secret: KubeObject): Map<string, string> {
   const data = new Map<string, string>();
   for (const [key, value] of Object.entries(fieldsAt(secret, 'data'))) data.set(key, fromBase64(textOf(value)));
-  for (const [key, value] of Object.entries(fieldsAt(secret, 'stringData')))
-    data.set(key, toBytes(textOf(value)));
+  for (const [key, value] of Object.entries(fieldsAt(secret, 'stringData'))) data.set(key, toBytes(textOf(value)));
   return new Map([...data].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
