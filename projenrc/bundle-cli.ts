@@ -24,7 +24,10 @@ const ownFolders: Plugin = {
 const noEncodingTables: Plugin = {
   name: 'no-encoding-tables',
   setup: (bundler) =>
-    bundler.onLoad({ filter: /iconv-lite.encodings.(?:tables|sbcs-data-generated)/ }, () => ({ loader: 'empty', contents: '' })),
+    bundler.onLoad({ filter: /iconv-lite.encodings.(?:tables|sbcs-data-generated)/ }, () => ({
+      loader: 'empty',
+      contents: '',
+    })),
 };
 
 /** The `yaml` package reads a debug switch from the environment for each token, which is slow. */
@@ -50,6 +53,11 @@ export async function bundleCli(): Promise<void> {
     logLevel: 'error',
   } as const;
   await build({ ...common, entryPoints: ['lib/cli/main.ts'] });
+  await build({
+    ...common,
+    entryPoints: { 'run-validations': 'lib/commands/synth/validation/runner.ts' },
+    plugins: [noEncodingTables, noTokenLog],
+  });
   const { metafile } = await build({
     ...common,
     entryPoints: ['lib/cli/start.ts'],

@@ -19,7 +19,7 @@ import { progress } from '../workspace/progress';
 import { publish, sendDraft } from '../workspace/publish';
 import { folderProblems, resolveSettings } from '../workspace/resolve-settings';
 import type { Edit, KindTypes } from './kinds';
-import { APP_DECLARATIONS, GITOPS_APP } from './marks';
+import { APP_DECLARATIONS, GITOPS_APP, SKIPPED_APP } from './marks';
 import { renderPlainCharts } from './render/plain-charts';
 import { renderReleases } from './render/render';
 import { checkSubstitution } from './render/substitution';
@@ -87,6 +87,8 @@ export class GitOpsApp extends App {
     super({ ...props, outdir: displayPath(settings.outdir) });
     GITOPS_APP.set(this, true);
     APP_DECLARATIONS.set(this, { patches: this.patches, warnings });
+    handoff?.start(settings);
+    if (handoff?.skips(settings)) SKIPPED_APP.set(this, true);
     this._props = ownProps;
     this._cliOutdir = cliOutdir;
     this.settings = settings;
@@ -119,7 +121,8 @@ export class GitOpsApp extends App {
 
   /**
    * Writes the output and the lock, and prints warnings.
-   * If anything is refused, it throws a `HooklessError` and writes nothing.
+   * If anything is refused, it throws a `HooklessError` and writes nothing. Under the `hookless` CLI, an app with a
+   * cluster name hands its problems to the CLI instead, so that the other clusters' are found too.
    */
   public override synth(): void {
     const handoff = Handoff.current();
@@ -132,7 +135,7 @@ export class GitOpsApp extends App {
       printWarnings(warnings);
       return;
     }
-    sendDraft(this._render(), this.settings, handoff);
+    handoff.finish(this.settings, () => sendDraft(this._render(), this.settings, handoff));
   }
 
   /**

@@ -19,7 +19,7 @@ import { referencesOf } from '../manifest/references';
 import { configure } from './configure';
 import { STORE_REF } from './external-secret';
 import { addManifests, type Manifest } from './manifest';
-import { placeOf, REVISIONED } from './marks';
+import { placeOf, REVISIONED, SKIPPED_APP } from './marks';
 import { ruleIds } from './prop-shapes';
 import { Release } from './release';
 import { RELEASE_FIELDS, type ReleaseProps } from './release-props';
@@ -102,6 +102,7 @@ export class HelmChart extends Release {
     const propWarnings = checkProps(PROPS, props, { place, class: HelmChart, target: new.target });
     super(scope, id, props);
     addWarnings(this, propWarnings);
+    if (SKIPPED_APP.get(this.node.root)) return;
     try {
       this.addChart(withReferencesApart(props));
     } catch (error) {
@@ -112,7 +113,7 @@ export class HelmChart extends Release {
 
   /** One of the chart's objects, for `addDependency` or `configure`. A Job's or a revision's name has no hash. */
   public object(kind: string, name: string, namespace?: string): Manifest<KubeObject> {
-    if (this._declared.errors) return this.standInFor(kind, name);
+    if (this._declared.errors || SKIPPED_APP.get(this.node.root)) return this.standInFor(kind, name);
     const ofKind = this.members.filter(({ object }) => object.kind === kind);
     const found = ofKind.filter(
       ({ object: { metadata } }) => metadata.name === name && (!namespace || namespace === metadata.namespace),
@@ -147,7 +148,7 @@ export class HelmChart extends Release {
     this._declared.chart = pin;
   }
 
-  /** It lets the program go on to synth, which reports why the chart has no objects. */
+  /** It lets the program go on to synth, which skips the app or reports why the chart has no objects. */
   private standInFor(kind: string, name: string): Manifest<KubeObject> {
     return addManifests(this, [{ apiVersion: 'v1', kind, metadata: { name } }], () => 'stand-in')[0];
   }

@@ -28,6 +28,8 @@ class Mark<T> {
 export const GITOPS_APP = new Mark<true>('GitOpsApp');
 /** On a GitOpsApp: what it declares outside its releases. */
 export const APP_DECLARATIONS = new Mark<Pick<Declarations, 'patches' | 'warnings'>>('appDeclarations');
+/** On a GitOpsApp that `--cluster` leaves out. */
+export const SKIPPED_APP = new Mark<true>('skippedApp');
 export const RELEASE = new Mark<true>('Release');
 /** On the ApiObject of a ConfigMap that is to become revisions. */
 export const REVISIONED = new Mark<RevisionOptions>('revisioned');

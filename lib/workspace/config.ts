@@ -12,6 +12,9 @@ export interface Config {
   /** The command that runs the app. */
   readonly app: string;
   readonly output: string;
+  /** The validation plugins, unchecked: a list, or the path or URL of one. */
+  readonly validations?: unknown;
+  readonly pluginsDirectory?: string;
 }
 
 export function hasApp(cwd: string): boolean {
@@ -41,7 +44,9 @@ export function readConfig(cwd: string): Config {
     });
   }
   const output = field(config, 'output') ?? 'dist';
-  if (typeof output === 'string' && output !== '') return { app, output };
+  const validations = field(config, 'validations') ?? undefined;
+  const pluginsDirectory = stringAt(config, 'pluginsDirectory');
+  if (typeof output === 'string' && output !== '') return { app, output, validations, pluginsDirectory };
   throw new HooklessError({
     place: CONFIG_FILE,
     message: `output is ${JSON.stringify(output)}, which is no folder's name`,

@@ -4,12 +4,23 @@ import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { deserialize } from 'node:v8';
 import { HooklessError, type Problem } from '../base/problems';
+import { selectClusters } from '../output/clusters';
 import type { Files } from '../output/layout';
 import { isSameTree } from '../output/read/tree';
 import { copyLocks } from './base-locks';
+import { inCluster } from './cluster-problems';
 import { CONFIG_FILE, readConfig } from './config';
 import { displayPath, listFiles, readIfPresent, realPath } from './files';
-import { type AppDraft, DRAFT_SUFFIX, HANDOFF_VARIABLE, PROBLEMS_FILE, type Request, REQUEST_FILE } from './handoff';
+import {
+  type AppDraft,
+  DRAFT_SUFFIX,
+  HANDOFF_VARIABLE,
+  PROBLEMS_FILE,
+  type Request,
+  REQUEST_FILE,
+  SKIPPED_SUFFIX,
+  type SkippedApp,
+} from './handoff';
 import { readInput } from './input';
 import { progress } from './progress';
 import { sharedByTwoApps } from './publish';
@@ -19,6 +30,8 @@ export interface RunOptions {
   readonly cwd: string;
   /** A git ref whose locks to combine with the working copy's. */
   readonly base?: string;
+  /** The other clusters' apps render no chart and give no draft. */
+  readonly cluster?: string;
 }
 
 /** The app's environment, and where what it prints goes. */
@@ -35,6 +48,8 @@ export interface AppRun {
   readonly outdir: string;
   /** One for each GitOpsApp. */
   readonly drafts: readonly AppDraft[];
+  /** The apps that `cluster` left out. */
+  readonly skipped: readonly SkippedApp[];
   /** What plain cdk8s Apps wrote, by path below `outdir`. */
   readonly plainFiles: Files;
 }
@@ -49,13 +64,18 @@ export function runApp(options: RunOptions, io: AppIo): AppRun {
       outdir: resolve(cwd, output),
       scratchOutdir: join(scratch, 'out'),
       base: options.base === undefined ? undefined : copyLocks(cwd, options.base, join(scratch, 'base')),
+      cluster: options.cluster,
     };
     writeFileSync(join(scratch, REQUEST_FILE), JSON.stringify(request));
     runProgram(app, cwd, { CDK8S_OUTDIR: request.scratchOutdir, [HANDOFF_VARIABLE]: scratch }, io);
 
-    const drafts = withoutRepeats(readDrafts(scratch));
+    const drafts = withoutRepeats(readHanded<AppDraft>(scratch, DRAFT_SUFFIX));
+    const skipped = readHanded<SkippedApp>(scratch, SKIPPED_SUFFIX);
+    refuseSharedFolders(drafts, skipped);
     const plainFiles = readPlainFiles(request);
-    if (drafts.length + plainFiles.size > 0) return { outdir: request.outdir, drafts, plainFiles };
+    if (drafts.length + skipped.length + plainFiles.size > 0) {
+      return { outdir: request.outdir, drafts, skipped, plainFiles };
+    }
     throw new HooklessError({
       place: CONFIG_FILE,
       message: `the app "${app}" synthesized nothing`,
@@ -66,10 +86,13 @@ export function runApp(options: RunOptions, io: AppIo): AppRun {
   }
 }
 
+/** The drafts that `--cluster` asks for. A name that no app of the program has is refused. */
+export function draftsFor({ drafts, skipped }: AppRun, cluster: string | undefined): AppDraft[] {
+  return selectClusters<AppDraft | SkippedApp>([...drafts, ...skipped], cluster, 'app').filter((app) => 'files' in app);
+}
+
 export function warningsOf(drafts: readonly AppDraft[]): Problem[] {
-  return drafts.flatMap(({ synthesis, cluster }) =>
-    synthesis.warnings.map((warning) => (cluster ? { ...warning, place: `${cluster}: ${warning.place}` } : warning)),
-  );
+  return drafts.flatMap(({ synthesis, cluster }) => synthesis.warnings.map((warning) => inCluster(warning, cluster)));
 }
 
 function runProgram(app: string, cwd: string, variables: Readonly<Record<string, string>>, io: AppIo): void {
@@ -98,11 +121,11 @@ function runProgram(app: string, cwd: string, variables: Readonly<Record<string,
   });
 }
 
-function readDrafts(scratch: string): AppDraft[] {
+function readHanded<T>(scratch: string, suffix: string): T[] {
   return readdirSync(scratch)
-    .filter((name) => name.endsWith(DRAFT_SUFFIX))
+    .filter((name) => name.endsWith(suffix))
     .sort()
-    .map((name) => deserialize(readFileSync(join(scratch, name))) as AppDraft);
+    .map((name) => deserialize(readFileSync(join(scratch, name))) as T);
 }
 
 function readPlainFiles({ outdir, scratchOutdir }: Request): Files {
@@ -128,6 +151,13 @@ function withoutRepeats(drafts: readonly AppDraft[]): AppDraft[] {
     }
   }
   return unique;
+}
+
+function refuseSharedFolders(drafts: readonly AppDraft[], skipped: readonly SkippedApp[]): void {
+  const foldersOf = ({ outdir, lockDir }: SkippedApp): string[] => [outdir, lockDir].map(realPath);
+  const ofOthers = new Set(skipped.flatMap(foldersOf));
+  const shared = drafts.flatMap(foldersOf).find((folder) => ofOthers.has(folder));
+  if (shared !== undefined) throw sharedByTwoApps(shared);
 }
 
 function isRepeat(draft: AppDraft, earlier: AppDraft): boolean {

@@ -2,7 +2,7 @@ import { didYouMean, HooklessError, throwIfAny } from '../../base/problems';
 import { chooseCluster } from '../../output/clusters';
 import { toMermaid } from '../../output/diagram/mermaid';
 import { CONFIG_FILE } from '../../workspace/config';
-import { runApp } from '../../workspace/run-app';
+import { draftsFor, runApp } from '../../workspace/run-app';
 import type { Io } from '../shared/io';
 import { toWaveList } from './wave-list';
 
@@ -12,7 +12,8 @@ export interface GraphFlags {
 }
 
 export function graph(names: readonly string[], { cluster, format }: GraphFlags, io: Io): void {
-  const drafts = chooseCluster(runApp({ cwd: io.cwd }, io).drafts, cluster, 'app');
+  const run = runApp({ cwd: io.cwd, cluster }, io);
+  const drafts = chooseCluster(draftsFor(run, cluster), cluster, 'app');
   const all = drafts.flatMap(({ synthesis }) => synthesis.releases);
   if (all.length === 0)
     throw new HooklessError({

@@ -55,9 +55,9 @@ export function misplacedWiring(drafts: readonly AppDraft[], cwd: string): Probl
 }
 
 /** Under a name, the deployed app would leave Flux on stale output, and start again with no history. */
-export function refuseRenamedCluster({ outdir, drafts }: AppRun, cwd: string): void {
+export function refuseRenamedCluster({ outdir, drafts, skipped }: AppRun, cwd: string): void {
   const fresh = drafts.find(({ cluster, isFirst }) => cluster !== undefined && isFirst);
-  if (!fresh || drafts.some((draft) => draft.outdir === outdir) || !isOutput(outdir)) return;
+  if (!fresh || [...drafts, ...skipped].some((app) => app.outdir === outdir) || !isOutput(outdir)) return;
   throw new HooklessError({
     place: displayPath(outdir, cwd),
     message: `this is the output of an app without a cluster name, which is gone, and the cluster "${fresh.cluster}" starts without a lock`,
@@ -66,8 +66,8 @@ export function refuseRenamedCluster({ outdir, drafts }: AppRun, cwd: string): v
 }
 
 /** Deleting a cluster's folder could make its Flux prune, so that is left to the user. */
-export function abandonedClusters({ outdir, drafts }: AppRun, cwd: string): Problem[] {
-  const current = new Set(drafts.map((draft) => draft.outdir));
+export function abandonedClusters({ outdir, drafts, skipped }: AppRun, cwd: string): Problem[] {
+  const current = new Set([...drafts, ...skipped].map((app) => app.outdir));
   return entriesOf(outdir)
     .filter(({ name }) => !OWN_FOLDERS.includes(name))
     .map(({ name }) => join(outdir, name))

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { HooklessError, throwIfAny } from '../../base/problems';
 import { plural, printable } from '../../base/text';
-import { selectClusters } from '../../output/clusters';
 import { changesFor } from '../../workspace/changes';
 import { CONFIG_FILE } from '../../workspace/config';
 import { displayPath } from '../../workspace/files';
@@ -9,9 +8,10 @@ import type { AppDraft } from '../../workspace/handoff';
 import { exclusively } from '../../workspace/mutex';
 import { PLAIN_RECORD, plainAppChanges } from '../../workspace/plain-changes';
 import { lockDigest } from '../../workspace/read-lock';
-import { type AppRun, runApp, warningsOf } from '../../workspace/run-app';
+import { type AppRun, draftsFor, runApp, warningsOf } from '../../workspace/run-app';
 import { checkWiringClashes } from '../../workspace/wiring-clashes';
 import { applyChanges, type Change } from '../../workspace/write';
+import { type PendingOutput, validateOutput } from '../synth/validation/validate';
 import { abandonedClusters, checkPlainFiles, misplacedWiring, refuseRenamedCluster } from './app-checks';
 import { type Io, printWarnings } from './io';
 
@@ -19,6 +19,8 @@ export interface SynthFlags {
   readonly check?: boolean;
   readonly base?: string;
   readonly cluster?: string;
+  /** False skips the validation plugins. */
+  readonly validate?: boolean;
 }
 
 const MOST_LISTED = 50;
@@ -38,9 +40,10 @@ export function withAppToItself<T>({ cwd }: Io, action: () => T): T {
 /** A program that is run by itself, or from another folder, may change the lock while the app works from it. */
 function synthUntilCurrent(flags: SynthFlags, io: Io): { run: AppRun; changes: Change[] } {
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const run = runApp({ cwd: io.cwd, base: flags.base }, io);
-    const drafts = selectClusters(run.drafts, flags.cluster, 'app');
+    const run = runApp({ cwd: io.cwd, base: flags.base, cluster: flags.cluster }, io);
+    const drafts = draftsFor(run, flags.cluster);
     refuseRenamedCluster(run, io.cwd);
+    if (flags.validate !== false) printWarnings(io, validateOutput(outputsOf(run, drafts, flags), run.outdir, io));
     const folders = [run.outdir, ...drafts.flatMap(({ outdir, lockDir }) => [outdir, lockDir])];
     const changes = exclusively(folders, () => (drafts.some(isOutdated) ? undefined : write(run, drafts, flags, io)));
     if (changes) return { run, changes };
@@ -50,6 +53,10 @@ function synthUntilCurrent(flags: SynthFlags, io: Io): { run: AppRun; changes: C
     message: `something else changed the lock during each of ${MOST_ATTEMPTS} runs of the app`,
     fix: 'stop the other program, such as a watcher, and run again; this run has written nothing',
   });
+}
+
+function outputsOf(run: AppRun, drafts: readonly AppDraft[], { cluster }: SynthFlags): readonly PendingOutput[] {
+  return cluster === undefined ? [...drafts, { outdir: run.outdir, files: run.plainFiles }] : drafts;
 }
 
 function isOutdated(draft: AppDraft): boolean {
@@ -79,7 +86,7 @@ function summaryOf(changes: readonly Change[]): string {
   return `Wrote ${plural(changes.length - removed, 'file')} and removed ${plural(removed, 'file')}.\n`;
 }
 
-function reportStale(run: AppRun, changes: readonly Change[], { base }: SynthFlags, io: Io): void {
+function reportStale(run: AppRun, changes: readonly Change[], { base, cluster }: SynthFlags, io: Io): void {
   // `cdk8s synth` writes a plain App's output without the record, and that output is not stale.
   const stale = changes.filter(({ path, isNew }) => !(isNew && path === PLAIN_RECORD));
   if (stale.length === 0) return io.stdout(summaryOf([]));
@@ -87,7 +94,9 @@ function reportStale(run: AppRun, changes: readonly Change[], { base }: SynthFla
     const file = displayPath(join(change.folder, change.path), io.cwd);
     io.stdout(`${stateOf(change).padEnd(10)}${printable(file)}\n`);
   }
-  const command = base === undefined ? 'hookless synth' : `hookless synth --base ${base}`;
+  let command = 'hookless synth';
+  if (base !== undefined) command += ` --base ${base}`;
+  if (cluster !== undefined) command += ` --cluster ${cluster}`;
   throw new HooklessError({
     place: displayPath(run.outdir, io.cwd),
     message: `the output or the lock is stale in ${plural(stale.length, 'file')}`,

@@ -9,6 +9,7 @@ export function register(program: Command, io: Io): void {
     .option('--check', 'write nothing, and fail if the output or the lock is stale')
     .option('--base <ref>', 'start from the lock of the deployed git ref')
     .option('--cluster <name>', "only this cluster's app")
+    .option('--no-validate', 'skip the validation plugins of cdk8s.yaml')
     .addHelpText(
       'after',
       `
