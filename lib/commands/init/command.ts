@@ -6,28 +6,32 @@ import { applyChanges, type Write } from '../../workspace/write';
 import { type Io, printWarnings } from '../shared/io';
 import { packSelf } from './pack';
 import { starterFor } from './starter';
+import { upgradeWrites } from './upgrade';
 
 interface InitFlags {
   readonly from?: string;
+  readonly upgrade?: boolean;
 }
 
 export function register(program: Command, io: Io): void {
   program
     .command('init')
-    .description('start a repository with a small app')
+    .description('start a repository with a small app, its test, a policy, a workflow and Renovate settings')
     .argument('[dir]', 'the folder', '.')
     .option(
       '--from <source>',
       'where npm gets this library, such as a git URL (default: a copy of this installation, in vendor/)',
     )
+    .option('--upgrade', 'only replace the library of an existing repository, with this installation or --from')
     .addHelpText(
       'after',
       `
 Examples:
   hookless init infra
+  hookless init infra --upgrade
   hookless init --from git+https://git.example.com/platform/cdk8s-hookless.git#main`,
     )
-    .action((dir: string, flags: InitFlags) => init(dir, flags, io));
+    .action((dir: string, flags: InitFlags) => (flags.upgrade ? upgrade(dir, flags, io) : init(dir, flags, io)));
 }
 
 function init(dir: string, { from }: InitFlags, io: Io): void {
@@ -43,8 +47,21 @@ function init(dir: string, { from }: InitFlags, io: Io): void {
   applyChanges(writes);
 
   printWarnings(io, warnings);
+  printWrites(folder, writes, ['npm install', 'npm run synth'], io);
+}
+
+function upgrade(dir: string, { from }: InitFlags, io: Io): void {
+  const folder = resolve(io.cwd, dir);
+  const writes = upgradeWrites(folder, from, io.env);
+  applyChanges(writes);
+  printWrites(folder, writes, ['npm install', 'npm run synth', 'npm run plan'], io);
+}
+
+function printWrites(folder: string, writes: readonly Write[], next: readonly string[], io: Io): void {
   const shown = (path: string): string => printable(displayPath(path, io.cwd));
-  for (const { path } of writes) io.stdout(`wrote ${shown(join(folder, path))}\n`);
+  for (const { path, text } of writes) {
+    io.stdout(`${text === undefined ? 'removed' : 'wrote'} ${shown(join(folder, path))}\n`);
+  }
   const where = folder === io.cwd ? '' : `, in ${shown(folder)}`;
-  io.stdout(`\nNext${where}:\n  npm install\n  npm run synth\n`);
+  io.stdout(`\nNext${where}:\n  ${next.join('\n  ')}\n`);
 }

@@ -1,21 +1,42 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
 import { type Fields, isFields } from '../../manifest/object';
-import { displayPath } from '../../workspace/files';
+import { displayPath, realPath } from '../../workspace/files';
+import { Repository } from '../../workspace/git';
 import { readTextIfPresent } from '../../workspace/input';
 import { ownPackage } from '../../workspace/own-package';
+import { renovateSettings } from './renovate';
 
 /**
  * Without these two there is no app, so a folder that has either is refused.
  * The user's own copy of any other file stays.
  */
 const APP_FILES = ['main.ts', 'cdk8s.yaml'];
-const OTHER_FILES = ['tsconfig.json', 'README.md', '.gitignore', '.gitattributes'];
+const WORKFLOW = '.github/workflows/plan.yaml';
+const OTHER_FILES = [
+  'main.test.ts',
+  'policy.cjs',
+  'tsconfig.json',
+  'README.md',
+  '.gitignore',
+  '.gitattributes',
+  WORKFLOW,
+];
+/** Renovate reads only the first that it finds, so ours would hide the user's. */
+const RENOVATE_FILES = [
+  ...['', '.github/', '.gitlab/'].flatMap((folder) => [`${folder}renovate.json`, `${folder}renovate.json5`]),
+  ...['.renovaterc', '.renovaterc.json', '.renovaterc.json5'],
+];
 /** The newest that we test. The library itself needs none. */
 const CDK8S_PLUS = 'cdk8s-plus-34';
 const TOOLS = ['@types/node', 'tsx', 'typescript'];
-const SCRIPTS = { synth: 'hookless synth', plan: 'hookless plan', check: 'tsc && hookless synth --check' };
+const SCRIPTS = {
+  synth: 'hookless synth',
+  plan: 'hookless plan',
+  test: 'tsx --test *.test.ts',
+  check: 'tsc && hookless synth --check',
+};
 
 export interface Starter {
   /** By path below the folder. */
@@ -39,10 +60,17 @@ export function starterFor(folder: string, source: () => string): Starter {
   const manifest = withOurs(readManifest(folder), source);
   // npm leaves files such as .gitignore out of a package, so the templates have other names.
   const template = (path: string): string =>
-    readFileSync(join(__dirname, 'template', `${path.replace(/^\./, '')}.txt`), 'utf8');
+    readFileSync(join(__dirname, 'template', `${basename(path).replace(/^\./, '')}.txt`), 'utf8');
   const files = new Map(
     [...APP_FILES, ...OTHER_FILES].filter((path) => !has(path)).map((path) => [path, template(path)]),
   );
+  if (manifest.type === 'module') {
+    files.set(
+      'main.ts',
+      template('main.ts').replace('require.main === module', 'process.argv[1] === import.meta.filename'),
+    );
+  }
+  if (!RENOVATE_FILES.some(has) && manifest.renovate === undefined) files.set('renovate.json', renovateSettings());
   files.set('package.json', `${JSON.stringify(manifest, undefined, 2)}\n`);
 
   const gitignore = readTextIfPresent(join(folder, '.gitignore'), '.gitignore') ?? '';
@@ -52,10 +80,25 @@ export function starterFor(folder: string, source: () => string): Starter {
     message: 'it ignores dist, which the cluster follows',
     fix: 'remove that line',
   };
-  return { files, warnings: ignoresOutput ? [warning] : [] };
+  const warnings = ignoresOutput ? [warning] : [];
+  if (files.has(WORKFLOW) && isBelowRoot(folder)) {
+    warnings.push({
+      place: WORKFLOW,
+      message: "GitHub and Renovate read their files only at the repository's root, and this folder is below it",
+      fix: 'move .github and renovate.json there, and set defaults.run.working-directory in the workflow',
+    });
+  }
+  return { files, warnings };
 }
 
-function readManifest(folder: string): Fields {
+function isBelowRoot(folder: string): boolean {
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  const root = Repository.around(existing)?.root;
+  return root !== undefined && root !== realPath(folder);
+}
+
+export function readManifest(folder: string): Fields {
   const file = join(folder, 'package.json');
   const text = readTextIfPresent(file, displayPath(file));
   if (text === undefined) {

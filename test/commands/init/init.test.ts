@@ -15,11 +15,15 @@ test('it makes the folder, with a package that npm accepts', async () => {
   const files = readFiles(join(cwd, 'My Infra'));
   expect(Object.keys(files)).toEqual([
     '.gitattributes',
+    '.github/workflows/plan.yaml',
     '.gitignore',
     'README.md',
     'cdk8s.yaml',
+    'main.test.ts',
     'main.ts',
     'package.json',
+    'policy.cjs',
+    'renovate.json',
     'tsconfig.json',
   ]);
   expect(JSON.parse(files['package.json'])).toMatchObject({
@@ -63,4 +67,37 @@ test('without npm it names the other way', async () => {
     stderr: expect.stringContaining('--from'),
   });
   expect(readFiles(cwd)).toEqual({});
+});
+
+test("the user's Renovate settings are not hidden by ours", async () => {
+  const cwd = tempDir({ '.github/renovate.json5': '{}' });
+  expect(await init(cwd, '--from', URL)).toMatchObject({ code: 0 });
+  expect(existsSync(join(cwd, 'renovate.json'))).toBe(false);
+});
+
+describe('--upgrade', () => {
+  const vendoring = (version: string) => ({
+    'package.json': JSON.stringify({
+      dependencies: { a: '1', 'cdk8s-hookless': `file:vendor/cdk8s-hookless-${version}.tgz` },
+    }),
+    [`vendor/cdk8s-hookless-${version}.tgz`]: 'old',
+    'vendor/mine.tgz': 'mine',
+  });
+
+  test('it replaces the library and nothing else', async () => {
+    const cwd = tempDir(vendoring('0.0.9'));
+    expect(await init(cwd, '--upgrade', '--from', URL)).toMatchObject({ code: 0 });
+    const files = readFiles(cwd);
+    expect(Object.keys(files)).toEqual(['package.json', 'vendor/mine.tgz']);
+    expect(JSON.parse(files['package.json'])).toEqual({ dependencies: { a: '1', 'cdk8s-hookless': URL } });
+  });
+
+  test.each([
+    [vendoring('100.0.0'), /the repository has 100.0.0/],
+    [{}, /no package.json here depends on/],
+  ])('a newer library, or none, is refused', async (files, message) => {
+    const cwd = tempDir(files);
+    expect(await init(cwd, '--upgrade')).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+    expect(readFiles(cwd)).toEqual(files);
+  });
 });

@@ -6,30 +6,43 @@ import { bundle } from '../../support/bundle';
 import { ROOT, tempDir } from '../../support/files';
 import { Clone, GIT_ENV } from './clone';
 
-const [PEOPLE_COMMIT, CI_COMMITS] = [
-  ...readFileSync(join(ROOT, 'docs/ci.md'), 'utf8').matchAll(/```yaml\n([^]*?)```/g),
-].map(([, text]) => parse(text).jobs);
+const WORKFLOW = readFileSync(join(ROOT, 'lib/commands/init/template/plan.yaml.txt'), 'utf8');
+const [CHANGED_STEPS, COMMIT_WORKFLOW] = [
+  ...readFileSync(join(ROOT, 'docs/ci.md'), 'utf8')
+    .split('## CI commits')[1]
+    .matchAll(/```yaml\n([^]*?)```/g),
+].map(([, text]) => parse(text));
+const PEOPLE_COMMIT = parse(WORKFLOW).jobs;
+const replaced = (step: any) => CHANGED_STEPS.find(({ name }) => step.name?.startsWith(name)) ?? step;
+const CI_COMMITS = {
+  plan: { ...PEOPLE_COMMIT.plan, steps: PEOPLE_COMMIT.plan.steps.map(replaced) },
+  commit: COMMIT_WORKFLOW.jobs.commit,
+};
 const DROPPED = 'revision-dropped:ConfigMap/shop/shop-settings';
 
 let bin: string;
 beforeAll(() => {
   const programs = {
-    npx: `shift; exec node ${bundle('import "./lib/cli/start"')} "$@"`,
+    npx: `[ $1 = tsc ] && exit; shift; exec node ${bundle('import "./lib/cli/start"')} "$@"`,
     npm: 'true',
-    gh: 'for last; do :; done; cp "$last" "$RUNNER_TEMP/comment"',
+    gh: `case "$*" in
+      'pr view 7 '*) echo "$QUEUED_DESCRIPTION" ;;
+      *--field*) for last; do :; done; cp "\${last#body=@}" "$RUNNER_TEMP/comment" ;;
+    esac`,
   };
   bin = tempDir(Object.fromEntries(Object.entries(programs).map(([name, script]) => [name, `#!/bin/sh\n${script}\n`])));
   for (const name of Object.keys(programs)) chmodSync(join(bin, name), 0o755);
 });
 
 /** Runs the `run` steps of a job in a checkout, as GitHub does. */
-function runJob(job: any, { cwd }: Clone, description = '') {
+function runJob(job: any, { cwd }: Clone, description = '', isQueued = false) {
   const temp = tempDir();
   const context = {
-    'github.base_ref': 'main',
-    'github.event.pull_request.body': description,
+    "github.event.merge_group.base_sha || format('origin/{0}', github.base_ref)": 'origin/main',
+    'github.event.merge_group.head_ref': isQueued ? 'refs/heads/gh-readonly-queue/main/pr-7-0a1b2c' : '',
+    'github.event.pull_request.body': isQueued ? '' : description,
     'github.token': 'x',
-    'github.event.number': 1,
+    'github.event.number': isQueued ? '' : 1,
   };
   let passed = true;
   for (const step of job.steps.filter(({ run }) => run)) {
@@ -41,6 +54,7 @@ function runJob(job: any, { cwd }: Clone, description = '') {
     const runner = {
       PATH: [bin, process.env.PATH].join(delimiter),
       RUNNER_TEMP: temp,
+      QUEUED_DESCRIPTION: description,
       GITHUB_STEP_SUMMARY: join(temp, 'summary'),
     };
     const env = { ...process.env, ...GIT_ENV, ...runner, ...Object.fromEntries(given) };
@@ -96,7 +110,10 @@ test.each([
 test('where people commit, stale output fails the check and fresh output passes', async () => {
   const { developer, propose, checkout } = await project();
   await propose('edit', () => developer.save({ text: 'v3' }));
-  expect(runJob(PEOPLE_COMMIT.plan, checkout('edit')).passed).toBe(false);
+  expect(runJob(PEOPLE_COMMIT.plan, checkout('edit'))).toEqual({
+    passed: false,
+    comment: expect.stringContaining('stale'),
+  });
   await propose('edit', () => developer.commit({ text: 'v3' }, '--base=origin/main'));
   expect(runJob(PEOPLE_COMMIT.plan, checkout('edit'))).toEqual({
     passed: true,
@@ -111,6 +128,9 @@ test('where CI commits, the description accepts a danger, and its text stays tex
   const result = runJob(CI_COMMITS.plan, clone, `"$(touch made)"\r\nhookless-accept: ${DROPPED}`);
   expect(result).toEqual({ passed: true, comment: expect.stringContaining('1 danger, all accepted') });
   expect(existsSync(join(clone.cwd, 'made'))).toBe(false);
+
+  expect(runJob(CI_COMMITS.plan, checkout('undo'), '', true).passed).toBe(false);
+  expect(runJob(CI_COMMITS.plan, checkout('undo'), `hookless-accept: ${DROPPED}`, true)).toEqual({ passed: true });
 });
 
 test('where CI commits, two merges that race its commit lose no mounted revision', async () => {

@@ -153,6 +153,7 @@ test('it renders', () => {
         expect(readdirSync(join(infra, 'vendor'))).toEqual([`${own.name}-${own.version}.tgz`]);
         await npm(infra, 'install');
         expect(plusPackagesOf(infra)).toEqual(['cdk8s-plus-34']);
+        await npm(infra, 'test');
         await npm(infra, 'run', 'synth');
         await npm(infra, 'run', 'check');
         await commitAll(infra);
