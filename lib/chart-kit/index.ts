@@ -25,6 +25,7 @@ export * as key from './keys';
 export { findSecrets, type SecretSign, secretWordOf, withoutLogins } from '../base/secrets';
 
 // Kubernetes objects
+export { constant } from '../base/constant';
 export { parseQuantity } from '../manifest/defaults';
 export { contentHash } from '../manifest/hash';
 export { formatImage, type ImageReference, parseImage } from '../manifest/image';

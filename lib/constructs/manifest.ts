@@ -1,5 +1,6 @@
 import { ApiObject, type ApiObjectProps, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { isConstant } from '../base/constant';
 import { HooklessError } from '../base/problems';
 import { checkProps } from '../base/props/check-props';
 import * as is from '../base/props/shapes';
@@ -93,7 +94,7 @@ function withoutIdleNulls(manifest: Construct, object: KubeObject): KubeObject {
 }
 
 function firstUnresolved(value: unknown): object | undefined {
-  if (typeof value !== 'object' || value === null) return undefined;
+  if (typeof value !== 'object' || value === null || isConstant(value)) return undefined;
   if (!Array.isArray(value) && needsResolving(value)) return value;
   for (const child of Object.values(value)) {
     const found = firstUnresolved(child);

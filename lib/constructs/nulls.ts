@@ -1,3 +1,4 @@
+import { isConstant } from '../base/constant';
 import { isCustomResource } from '../manifest/kinds';
 import { field, type FieldPath, type Fields, groupOf, isFields, type KubeObject, listAt } from '../manifest/object';
 import { needsResolving } from './internals/cdk8s';
@@ -46,7 +47,7 @@ export function withoutNulls<T>(root: T, keeps: (path: FieldPath) => boolean = (
   };
   const copy = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map((item, index) => copyAt(index, item));
-    if (!isFields(value) || needsResolving(value)) return value;
+    if (!isFields(value) || needsResolving(value) || (path.length === 1 && isConstant(value))) return value;
     let result: Fields = {};
     for (const key of Object.keys(value)) {
       const child = value[key];

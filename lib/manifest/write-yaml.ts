@@ -1,3 +1,4 @@
+import { perConstant } from '../base/constant';
 import { remembered } from '../base/remember';
 import { printableLines, unicodeEscape } from '../base/text';
 import type { Fields } from './object';
@@ -21,6 +22,7 @@ type FitsBlock = (text: string) => boolean;
 
 const fitsBlock: FitsBlock = remembered((text) => !NOT_IN_BLOCK.test(text));
 const inlineOnce = remembered(inline);
+const topNode = perConstant((value: unknown) => node(value, '  ', false, fitsBlock));
 const blocksOf = remembered((text) => remembered((indent) => block(text, indent)));
 
 /** One YAML document for a JSON object, with sorted keys. */
@@ -43,7 +45,9 @@ function write(document: object, fits: FitsBlock): string {
     ...keys.filter((key) => !FIRST_KEYS.includes(key)),
   ];
   // Joined, since V8 keeps added strings as a tree of their parts, which takes several times the memory.
-  return ordered.map((key) => mapping(fields, [key], '', '', fits)).join('');
+  const section = (key: string): string =>
+    fits === fitsBlock ? `${inlineOnce(key)}:${topNode(fields[key])}` : mapping(fields, [key], '', '', fits);
+  return ordered.map(section).join('');
 }
 
 function presentKeys(fields: Fields): string[] {

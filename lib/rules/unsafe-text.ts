@@ -1,3 +1,4 @@
+import { perConstant } from '../base/constant';
 import { remembered } from '../base/remember';
 import { describe, field, fieldsAt, formatPath } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
@@ -18,6 +19,12 @@ function isLostKey(key: unknown, isKey: boolean): boolean {
   return key === '<<' || (key.length > 100 && JSON.stringify(key).length > LONGEST_KEY);
 }
 
+function isFault(value: unknown, isKey: boolean): boolean {
+  return isUnsafe(value) || isLostKey(value, isKey);
+}
+
+const isClear = perConstant((section: unknown) => findScalars(section, isFault).length === 0);
+
 export const unsafeText: Rule = {
   id: 'unsafe-text',
   summary: 'Text that kubectl, kustomize or Flux would change or reject, or a number that JSON cannot hold.',
@@ -25,8 +32,7 @@ export const unsafeText: Rule = {
     for (const subject of subjects) {
       yield* unsafeAnnotations(subject);
       // One walk clears nearly every object.
-      if (findScalars(subject.object, (value, isKey) => isUnsafe(value) || isLostKey(value, isKey)).length === 0)
-        continue;
+      if (!Object.keys(subject.object).some((key) => isFault(key, true)) && Object.values(subject.object).every(isClear)) continue;
       yield* unsafeKeys(subject);
       for (const path of findScalars(subject.object, isUnsafe)) {
         const value = field(subject.object, ...path);

@@ -1,4 +1,5 @@
 import { sortedUnique } from '../base/collections';
+import { perConstant } from '../base/constant';
 import { remembered } from '../base/remember';
 import { annotation, ARGO, FLUX, HOOKLESS, mergedList, withAnnotations } from '../manifest/annotations';
 import { isFilledInCluster } from '../manifest/catalog';
@@ -29,7 +30,8 @@ export interface Placement {
 
 /** Adds what each engine needs to know. All of it goes on the object itself, never into a pod template. */
 export function annotate(object: KubeObject, { wave, protect, reloader, foreignCrd }: Placement): KubeObject {
-  const { isLarge, isHarmedBySubstitution } = inspect(object);
+  const { mostBytes, isHarmed } = traitsOf(object);
+  const isLarge = mostBytes > LARGE_OBJECT_BYTES && Buffer.byteLength(JSON.stringify(object)) > LARGE_OBJECT_BYTES;
   const mustKeep = protect || isProtected(object);
   const isFilled = isFilledInCluster(object);
 
@@ -45,7 +47,7 @@ export function annotate(object: KubeObject, { wave, protect, reloader, foreignC
   if (syncOptions.length > 0) changes[ARGO.options] = mergedList(object, ARGO.options, syncOptions);
   if (mustKeep) changes[FLUX.prune] = 'disabled';
   if (isFilled) setUnlessGiven(FLUX.ssa, 'Merge');
-  if (isHarmedBySubstitution) setUnlessGiven(FLUX.substitute, 'disabled');
+  if (isHarmed) setUnlessGiven(FLUX.substitute, 'disabled');
   // A refused update would block the whole wave.
   if (cannotBeUpdated(object)) setUnlessGiven(FLUX.force, 'enabled');
 
@@ -54,34 +56,29 @@ export function annotate(object: KubeObject, { wave, protect, reloader, foreignC
   return withAnnotations(isFilled ? withoutEmptyData(object) : object, changes);
 }
 
-const inspectText = remembered((text) => {
+/** What some data's JSON would show, without the cost of writing it. */
+interface JsonTraits {
+  readonly mostBytes: number;
+  readonly isHarmed: boolean;
+}
+
+const traitsOfText = remembered((text): JsonTraits => {
   const json = JSON.stringify(text);
-  return { bytes: Buffer.byteLength(json), isHarmed: HARMED_BY_SUBSTITUTION.test(json) };
+  return { mostBytes: Buffer.byteLength(json) + 1, isHarmed: HARMED_BY_SUBSTITUTION.test(json) };
 });
 
-/** What the object's JSON would show, without the cost of writing it. */
-function inspect(object: KubeObject): { isLarge: boolean; isHarmedBySubstitution: boolean } {
-  let mostBytes = 0;
-  let isHarmedBySubstitution = false;
-  const visit = (value: unknown): void => {
-    if (typeof value === 'string') {
-      const { bytes, isHarmed } = inspectText(value);
-      mostBytes += bytes + 1;
-      isHarmedBySubstitution ||= isHarmed;
-      return;
-    }
-    mostBytes += LONGEST_NUMBER_BYTES;
-    if (Array.isArray(value)) value.forEach(visit);
-    if (!isFields(value)) return;
-    for (const key of Object.keys(value)) {
-      visit(key);
-      visit(value[key]);
-    }
+const traitsOf = perConstant((value: unknown): JsonTraits => {
+  if (typeof value === 'string') return traitsOfText(value);
+  let mostBytes = LONGEST_NUMBER_BYTES;
+  let isHarmed = false;
+  const add = (part: JsonTraits): void => {
+    mostBytes += part.mostBytes;
+    isHarmed ||= part.isHarmed;
   };
-  visit(object);
-  const isLarge = mostBytes > LARGE_OBJECT_BYTES && Buffer.byteLength(JSON.stringify(object)) > LARGE_OBJECT_BYTES;
-  return { isLarge, isHarmedBySubstitution };
-}
+  if (isFields(value)) for (const key of Object.keys(value)) add(traitsOfText(key));
+  if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) add(traitsOf(child));
+  return { mostBytes, isHarmed };
+});
 
 function cannotBeUpdated(object: KubeObject): boolean {
   if (isKind(object, 'Pod')) return true;

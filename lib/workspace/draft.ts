@@ -8,6 +8,7 @@ import type { Settings } from '../output/settings';
 export interface Draft {
   readonly outdir: string;
   readonly lockDir: string;
+  readonly cluster?: string;
   readonly files: Files;
   readonly lockFiles: Files;
   /** The headerless files that the last run wrote. */
@@ -19,10 +20,11 @@ export interface Draft {
 }
 
 /** `lock` is the one that the output was built from. */
-export function draftOf({ files, synthesis }: Output, { outdir, lockDir }: Settings, lock: Lock): Draft {
+export function draftOf({ files, synthesis }: Output, { outdir, lockDir, cluster }: Settings, lock: Lock): Draft {
   return {
     outdir,
     lockDir,
+    cluster,
     files,
     lockFiles: lockToFiles(synthesis.lock),
     earlierFiles: lock.verbatimFiles,

@@ -31,9 +31,9 @@ export function checkWiringClashes(drafts: readonly Draft[], program: readonly D
   const outputs = new Map<string, Read>();
   const ownFolders = drafts.map(({ outdir }) => outdir);
   for (const outdir of outputsAround(ownFolders, cwd)) outputs.set(outdir, onDisk(outdir));
-  for (const { outdir, files } of program) {
+  for (const { outdir, files, cluster } of program) {
     outputs.set(realPath(outdir), (path) => files.get(path));
-    clusters.delete(realPath(outdir));
+    clusters.set(realPath(outdir), cluster);
   }
   for (const [outdir, read] of outputs) {
     if (!clusters.has(outdir)) clusters.set(outdir, clusterOf(read));

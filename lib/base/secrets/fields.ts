@@ -1,3 +1,4 @@
+import { isConstant, perConstant } from '../constant';
 import { findSecrets, findSecretsInBytes } from './find';
 import type { SecretSign } from './sign';
 
@@ -30,6 +31,7 @@ export function findSecretFields(root: unknown): SecretField[] {
     if (typeof value === 'string') return search(value, name);
     if (typeof value === 'number' && value > 999) return search(String(value), name);
     if (typeof value !== 'object' || value === null) return;
+    if (path.length === 1 && path[0] === 'spec' && isConstant(value) && holdsNone(value)) return;
     const isList = Array.isArray(value);
     const fields = value as Record<string, unknown>;
     for (const key of Object.keys(fields)) {
@@ -42,6 +44,8 @@ export function findSecretFields(root: unknown): SecretField[] {
   visit(root, '');
   return found;
 }
+
+const holdsNone = perConstant((value: object): boolean => findSecretFields(value).length === 0);
 
 function nameOfField(fields: Record<string, unknown>, key: string): string {
   return key === 'value' && typeof fields.name === 'string' ? fields.name : key;

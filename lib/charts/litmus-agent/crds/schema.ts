@@ -1,6 +1,7 @@
 import type { ICustomResourceDefinition } from 'kubernetes-models/apiextensions.k8s.io/v1/CustomResourceDefinition';
 import type { ICustomResourceDefinitionVersion } from 'kubernetes-models/apiextensions.k8s.io/v1/CustomResourceDefinitionVersion';
 import type { IJSONSchemaProps } from 'kubernetes-models/apiextensions.k8s.io/v1/JSONSchemaProps';
+import { constant } from '../../../chart-kit';
 
 export type Schema = IJSONSchemaProps;
 
@@ -59,7 +60,15 @@ export interface Kind {
   readonly version?: Partial<ICustomResourceDefinitionVersion>;
 }
 
-export function definitionOf({
+const definitions = new Map<Kind, ICustomResourceDefinition>();
+
+export function definitionOf(kind: Kind): ICustomResourceDefinition {
+  const definition = definitions.get(kind) ?? newDefinition(kind);
+  definitions.set(kind, definition);
+  return definition;
+}
+
+function newDefinition({
   group,
   kind,
   plural,
@@ -78,11 +87,11 @@ export function definitionOf({
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
     metadata: { name: `${plural}.${group}` },
-    spec: {
+    spec: constant({
       group,
       scope,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
       versions: [{ name: 'v1alpha1', served: true, storage: true, schema: { openAPIV3Schema }, ...version }],
-    },
+    }),
   };
 }
