@@ -89,8 +89,8 @@ function revisionText({ seq, consumers, adopted, data, binaryData, secret }: Rev
     seq,
     consumers,
     adopted: omitIfFalse(adopted),
-    data: withSortedKeys(data),
-    binaryData: withSortedKeys(binaryData),
+    data: inKeyOrder(data),
+    binaryData: inKeyOrder(binaryData),
     secret: withSortedKeys(secret),
   });
 }
@@ -106,6 +106,11 @@ function omitIfFalse(flag: boolean | undefined): true | undefined {
 
 function omitIfEmpty<T>(list: readonly T[] | undefined): readonly T[] | undefined {
   return list?.length ? list : undefined;
+}
+
+/** For a flat map, whose values may be large. */
+function inKeyOrder(texts: Readonly<Record<string, string>> | undefined): unknown {
+  return texts && Object.fromEntries(Object.entries(texts).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function withSortedKeys(value: object | undefined): unknown {

@@ -92,7 +92,9 @@ export function annotation(object: KubeObject, key: string): string | undefined 
 
 /** The items of a comma-separated annotation. */
 export function annotationList(object: KubeObject, key: string): string[] {
-  return (annotation(object, key) ?? '')
+  const text = annotation(object, key);
+  if (text === undefined) return [];
+  return text
     .split(',')
     .map((item) => item.trim())
     .filter(Boolean);

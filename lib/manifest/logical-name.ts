@@ -1,6 +1,9 @@
 import { annotation, HOOKLESS, REVISION_LABEL } from './annotations';
 import { type Identity, identityOf, keyOf, type KubeObject, stringAt } from './object';
 
+/** Each step asks again, and a string that is kept is hashed only once. */
+const keys = new WeakMap<KubeObject, string>();
+
 /** The name that the user gave: a Job's or a revision's without its hash. */
 export function logicalName(object: KubeObject): string {
   return annotation(object, HOOKLESS.logicalName) ?? object.metadata.name;
@@ -13,7 +16,9 @@ export function logicalIdentity(object: KubeObject): Identity {
 
 /** The key under which the lock and the wave graph know an object. All revisions of one config share it. */
 export function logicalKey(object: KubeObject): string {
-  return keyOf(logicalIdentity(object));
+  const key = keys.get(object) ?? keyOf(logicalIdentity(object));
+  keys.set(object, key);
+  return key;
 }
 
 export function isRevision(object: KubeObject): boolean {

@@ -1,4 +1,4 @@
-import { perConstant } from '../base/constant';
+import { isConstant, perConstant } from '../base/constant';
 import { remembered } from '../base/remember';
 import { printableLines, unicodeEscape } from '../base/text';
 import type { Fields } from './object';
@@ -22,12 +22,20 @@ type FitsBlock = (text: string) => boolean;
 
 const fitsBlock: FitsBlock = remembered((text) => !NOT_IN_BLOCK.test(text));
 const inlineOnce = remembered(inline);
-const topNode = perConstant((value: unknown) => node(value, '  ', false, fitsBlock));
+const sectionOf = perConstant((value: unknown) => {
+  const text = node(value, '  ', false, fitsBlock);
+  return isConstant(value) ? [':', text].join('') : `:${text}`;
+});
 const blocksOf = remembered((text) => remembered((indent) => block(text, indent)));
 
 /** One YAML document for a JSON object, with sorted keys. */
 export function toYaml(document: object): string {
   return write(document, fitsBlock);
+}
+
+/** The same below some lines of comment. */
+export function toYamlFile(header: string, document: object): string {
+  return write(document, fitsBlock, header);
 }
 
 /** The same data for a terminal: what would reverse the direction of text is escaped too. */
@@ -36,18 +44,18 @@ export function toPrintableYaml(document: object): string {
   return printableLines(write(document, (text) => fitsBlock(text) && printableLines(text) === text));
 }
 
-function write(document: object, fits: FitsBlock): string {
+function write(document: object, fits: FitsBlock, header = ''): string {
   const fields = document as Fields;
   const keys = presentKeys(fields);
-  if (keys.length === 0) return '{}\n';
+  if (keys.length === 0) return `${header}{}\n`;
   const ordered = [
     ...FIRST_KEYS.filter((key) => keys.includes(key)),
     ...keys.filter((key) => !FIRST_KEYS.includes(key)),
   ];
-  // Joined, since V8 keeps added strings as a tree of their parts, which takes several times the memory.
   const section = (key: string): string =>
-    fits === fitsBlock ? `${inlineOnce(key)}:${topNode(fields[key])}` : mapping(fields, [key], '', '', fits);
-  return ordered.map(section).join('');
+    inlineOnce(key) + (fits === fitsBlock ? sectionOf(fields[key]) : `:${node(fields[key], '  ', false, fits)}`);
+  // Joined, since V8 keeps added strings as a tree of their parts, which takes several times the memory.
+  return [header, ...ordered.map(section)].join('');
 }
 
 function presentKeys(fields: Fields): string[] {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { canonicalJson, contentHash } from '../manifest/hash';
 import { type KubeObject, objectKey } from '../manifest/object';
-import { toYaml } from '../manifest/write-yaml';
+import { toYamlFile } from '../manifest/write-yaml';
 
 /** Text by path, with forward slashes. */
 export type Files = ReadonlyMap<string, string>;
@@ -103,7 +103,7 @@ export function clusterOfPath(path: string): string | undefined {
 }
 
 export function yamlFile(document: object): string {
-  return YAML_HEADER + toYaml(document);
+  return toYamlFile(YAML_HEADER, document);
 }
 
 export function kustomizationFile(resources: readonly string[], patches?: readonly object[]): string {

@@ -32,7 +32,11 @@ export const unsafeText: Rule = {
     for (const subject of subjects) {
       yield* unsafeAnnotations(subject);
       // One walk clears nearly every object.
-      if (!Object.keys(subject.object).some((key) => isFault(key, true)) && Object.values(subject.object).every(isClear)) continue;
+      if (
+        !Object.keys(subject.object).some((key) => isFault(key, true)) &&
+        Object.values(subject.object).every(isClear)
+      )
+        continue;
       yield* unsafeKeys(subject);
       for (const path of findScalars(subject.object, isUnsafe)) {
         const value = field(subject.object, ...path);

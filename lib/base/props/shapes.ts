@@ -224,7 +224,10 @@ function issuesOfFields(fields: Fields, value: Record<string, unknown>): z.core.
     } else if (given === null) {
       issues.push(issueOf({ isNull: true }, [key]));
     } else if (!isAbsent) {
-      for (const issue of issuesOf('required' in field ? field.required : field, given)) {
+      const shape = 'required' in field ? field.required : field;
+      // Most fields are one of these, and need no parse.
+      if ((shape === text || shape === flag) && shape.fit(given)) continue;
+      for (const issue of issuesOf(shape, given)) {
         issues.push({ ...issue, path: [key, ...issue.path] } as z.core.$ZodRawIssue);
       }
     }
