@@ -6,6 +6,7 @@ import { type Context, describeKey, type TargetKey } from './context';
 import { certificatesIn, isPair, validityOf } from './pem';
 import { type Finding, readBack, type Reading } from './read-back';
 import { contentOf, digestOf, missingInputs, render } from './render';
+import { followSettings } from './renumber';
 import type { Kept } from './state';
 import { howToGoOn } from './waiting';
 
@@ -28,6 +29,8 @@ export function adoptLiveValues(context: Context): Set<string> {
   for (const key of keys) {
     if (key.live) readings.set(key, readBack(key.template, key.live, config.values));
   }
+  const outdated = [...readings].filter(([key]) => !isUpToDate(key, context));
+  followSettings(outdated.flatMap(([, { findings }]) => findings), context);
 
   const all = [...readings].flatMap(([key, reading]) => candidatesOf(key, reading)).concat(bundleCandidates(context));
   // A key that is up to date and still differs from the state was changed by hand, or restored from a backup.

@@ -42,6 +42,27 @@ describe('a new version of the recipe', () => {
     expect(secrets.get('web')).toEqual(before);
   });
 
+  test('that adds, moves or drops a setting of a config file keeps the value of each other setting', async () => {
+    const deploy = async (...settings: string[]) => {
+      const names = settings.map((_, index) => (index === 0 ? 'web/config' : `web/config/${index + 1}`));
+      const config = settings.flatMap((setting, index) => [`${setting}:\n  key: `, { value: names[index] }, '\n']);
+      const values = Object.fromEntries(names.map((name) => [name, TEXT]));
+      // The first pass saves the state, and gets no further.
+      secrets.refusing = 'web';
+      await secrets.run(values, { web: { config } });
+      secrets.refusing = undefined;
+      expect(await secrets.run(values, { web: { config } })).toEqual([]);
+      return Object.fromEntries([...secrets.get('web')!.config.matchAll(/(\w+):\s+key: (\w+)/g)].map((m) => m.slice(1)));
+    };
+    const { db, session } = await deploy('db', 'session');
+    const added = await deploy('cache', 'db', 'session');
+    expect(added).toMatchObject({ db, session });
+    expect(new Set(Object.values(added)).size).toBe(3);
+    expect(await deploy('session', 'cache', 'db')).toEqual(added);
+    expect(await deploy('cache', 'db')).toEqual({ cache: added.cache, db });
+    expect(await deploy('session', 'cache', 'db')).toEqual(added);
+  });
+
   test('that makes one value of two different texts replaces neither', async () => {
     await secrets.run({}, { db: { a: ['one'], b: ['two'] } });
     expect((await secrets.run({ p: TEXT }, { db: { a: [P], b: [P] } })).join()).toContain('disagree on the value "p"');
