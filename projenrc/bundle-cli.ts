@@ -55,7 +55,7 @@ export async function bundleCli(): Promise<void> {
   await build({ ...common, entryPoints: ['lib/cli/main.ts'] });
   await build({
     ...common,
-    entryPoints: { 'run-validations': 'lib/commands/synth/validation/runner.ts' },
+    entryPoints: { 'run-validations': 'lib/commands/shared/validation/runner.ts' },
     plugins: [noEncodingTables, noTokenLog],
   });
   const { metafile } = await build({

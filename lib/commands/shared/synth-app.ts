@@ -11,7 +11,7 @@ import { lockDigest } from '../../workspace/read-lock';
 import { type AppRun, draftsFor, runApp, warningsOf } from '../../workspace/run-app';
 import { checkWiringClashes } from '../../workspace/wiring-clashes';
 import { applyChanges, type Change } from '../../workspace/write';
-import { type PendingOutput, validateOutput } from '../synth/validation/validate';
+import { type PendingOutput, validateOutput } from './validation/validate';
 import { abandonedClusters, checkPlainFiles, misplacedWiring, refuseRenamedCluster } from './app-checks';
 import { type Io, printWarnings } from './io';
 

@@ -8,7 +8,7 @@ import { CONFIG_FILE, readConfig } from '../../../workspace/config';
 import { displayPath, readIfPresent } from '../../../workspace/files';
 import { PACKAGE_ROOT } from '../../../workspace/own-package';
 import { progress } from '../../../workspace/progress';
-import type { Io } from '../../shared/io';
+import type { Io } from '../io';
 import type { ValidationRequest, ValidationResult } from './model';
 
 /** The bundle of runner.ts. Plugins are asynchronous and may print or exit, so they get a process of their own. */
