@@ -1,11 +1,11 @@
 import { HooklessError } from '../base/problems';
 import { isCrd } from '../manifest/kinds';
-import { field, type FieldPath, type Fields, isKind, objectKey } from '../manifest/object';
+import { field, type FieldPath, type Fields, objectKey } from '../manifest/object';
 import { recipeOf } from '../manifest/recipe';
 import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
 import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
-import type { ChartFacts, GivenValue, Marker, Probe } from './secrets/facts';
+import type { ChartFacts, GivenValue, Marker, Probe, Probes } from './secrets/facts';
 import {
   defaultMarkers,
   hasValue,
@@ -16,10 +16,12 @@ import {
   withValue,
 } from './secrets/markers';
 import { toBytes } from './secrets/pair';
+import { secretTexts, shifted, type SortedRender, valuesToProbe } from './secrets/probes';
 import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
-import { secretData, textOutsideSecrets, withDecoded } from './secrets/texts';
-import { isListed, looksSecret, showsIn } from './secrets/user-values';
+import { ShortValues } from './secrets/short-values';
+import { withDecoded } from './secrets/texts';
+import { isListed, showsIn } from './secrets/user-values';
 import { Chooser } from './unhook/chooser';
 import { differingPaths } from './unhook/differences';
 import type { Source, Spelling, UnhookOptions } from './unhook/model';
@@ -46,8 +48,6 @@ interface Settled {
 }
 
 const DIGEST_LENGTHS = [40, 64, 128];
-/** A shorter value that shows nowhere is a switch. */
-const SHORTEST_PROBED = 4;
 
 /**
  * The renders that show what each part of a chart's Secrets is. The first has the user's values, and the second also
@@ -90,15 +90,16 @@ class Renderer {
     const { first, second, marked } = this.firstTwo(wanted);
     const settled = this.settle(first, second, marked);
     const kept = [...published.filter((marker) => !marked.includes(marker)), ...settled.takenBack];
-    const userValues = this.userValues(first);
+    const sorted = this.sorted(first);
+    const userValues = this.userValues(sorted);
     const facts: ChartFacts = {
       calls: this.calls,
       markers: [...this.references, ...settled.followed],
       userValues,
       keptDefaults: kept.map(firstValueOf),
-      probe: this.probe(first, userValues),
+      probes: this.probes(sorted, userValues),
     };
-    return { first, second: settled.second, namespace: this.chart.namespace, facts };
+    return { first, second: this.leastAlike(sorted.made, settled), namespace: this.chart.namespace, facts };
   }
 
   /** A chart may check the form of a value, and refuse a marker. */
@@ -170,32 +171,43 @@ class Renderer {
     );
   }
 
-  private userValues(first: readonly Source[]): GivenValue[] {
+  /** A render in which a short random value differs from the first's, where the second has it alike by chance. */
+  private leastAlike(made: readonly Source[], { second, followed }: Settled): readonly Source[] {
+    if (made.length === 0) return second;
+    const short = new ShortValues(this.templates);
+    const sharedWith = (render: readonly Source[]): string[] =>
+      short.sharedBy(secretTexts(made), secretTexts(this.sorted(render).made));
+    const count = short.rendersToProve(sharedWith(second));
+    if (count === 0) return second;
+    const more = this.chart.render(Array.from({ length: count }, () => this.secondValues(followed)));
+    return [second, ...more].sort((a, b) => sharedWith(a).length - sharedWith(b).length)[0];
+  }
+
+  private userValues({ made, replaced }: SortedRender): GivenValue[] {
     // A reference takes the place of whatever else was given there.
     const given = textsIn(this.chart.values.data).filter((value) => hasValue(this.firstValues, value));
-    if (given.length === 0 || this.secretsToMake(first).length === 0) return [];
+    if (given.length === 0 || made.length + replaced.length === 0) return [];
     const lines = given.map(({ text }) => text.split('\n', 1)[0]);
     const defaults = defaultsOf(this.files, (text) => lines.some((line) => text.includes(line)));
     return given.filter((value) => !hasValue(defaults, value));
   }
 
-  private secretsToMake(sources: readonly Source[]): Source[] {
+  private sorted(all: readonly Source[]): SortedRender {
     const choices = new Chooser(Object.entries(this.options.secrets ?? {}));
-    return sources.filter((source) => secretTexts([source]).some(Boolean) && !choices.choose(source.object));
+    const secrets = all.filter((source) => secretTexts([source]).some(Boolean));
+    const made = secrets.filter(({ object }) => !choices.choose(object));
+    const kept = secrets.filter(({ object }) => choices.choose(object)?.value === 'keep');
+    const replaced = secrets.filter((source) => !made.includes(source) && !kept.includes(source));
+    return { all, made, replaced, kept };
   }
 
-  private probe(first: readonly Source[], userValues: readonly GivenValue[]): Probe | undefined {
-    const candidates = userValues.filter(({ path, text }) => {
-      const isOneWord = text.length >= SHORTEST_PROBED && !/\n|\{\{/.test(text);
-      const isSwitch = (): boolean => this.templates.some((template) => template.includes(`"${text}"`));
-      return isOneWord && !isListed(path, this.options.notSecret) && !isSwitch();
-    });
-    if (candidates.length === 0) return undefined;
-    const outside = textOutsideSecrets(first.map(({ object }) => object));
-    const inside = secretTexts(first).flatMap((text) => withDecoded(text));
-    const showsNowhere = (value: GivenValue): boolean =>
-      !showsIn(inside, value) && (looksSecret(value) || !showsIn([outside], value));
-    const values = candidates.filter(showsNowhere);
+  private probes(first: SortedRender, userValues: readonly GivenValue[]): Probes {
+    const unlisted = userValues.filter(({ path }) => !isListed(path, this.options.notSecret));
+    const { secret, unseen } = valuesToProbe(unlisted, first, this.templates);
+    return { secret: this.probe(secret), unseen: this.probe(unseen) };
+  }
+
+  private probe(values: readonly GivenValue[]): Probe | undefined {
     if (values.length === 0) return undefined;
     const changed = values.reduce((all, { path, text }) => withValue(all, {}, path, shifted(text)), this.firstValues);
     return { values, render: this.tryRender([changed])?.[0] };
@@ -216,10 +228,6 @@ function firstValueOf({ path, samples }: Marker): GivenValue {
   return { path, text: samples.first };
 }
 
-function secretTexts(sources: readonly Source[]): string[] {
-  return sources.flatMap(({ object }) => (isKind(object, 'Secret') ? [...secretData(object).values()] : []));
-}
-
 /** What the second render has wherever the two differ. */
 function changedTexts(first: readonly Source[], second: readonly Source[]): string[] {
   const before = new Map(first.map(({ object }) => [objectKey(object), object]));
@@ -237,11 +245,4 @@ function makesDigestLike({ object }: Source): boolean {
   return Object.values(recipeOf(object)?.values ?? {}).some(
     (value) => value.type === 'text' && DIGEST_LENGTHS.includes(value.length) && /^[\da-f]+$/.test(value.alphabet),
   );
-}
-
-/** Another text of the same form: each letter and digit gives way to its neighbour. */
-function shifted(text: string): string {
-  const next = (character: string): string => String.fromCharCode(character.charCodeAt(0) + 1);
-  const wrapped: Readonly<Record<string, string>> = { z: 'y', Z: 'Y', 9: '8' };
-  return text.replace(/[A-Za-z\d]/g, (character) => wrapped[character] ?? next(character));
 }

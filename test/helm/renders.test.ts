@@ -156,6 +156,73 @@ describe("the user's values", () => {
   test('are refused where only a digest of one is in a Secret', () => {
     expect(refusal(() => template(chart, { licence: 'AB-1234' }))).toContain('is committed: licence');
   });
+
+  test.each(['пароль', 'Quiet-Words\n', 'abc', 'Quiet {{ .Release.Name }}'])(
+    'are refused where a Secret has a salted digest of the password %j',
+    (password) => {
+      const render = (values: any) => [secret('app', { hash: sha256(`salt${values.password}`) })];
+      expect(refusal(() => template({ render }, { password }))).toContain('is committed: password');
+    },
+  );
+
+  test('that stand in an existing Secret may have a copy in a made one, and no salted digest', () => {
+    const run = (derive: (text: string) => string) => {
+      const render = ({ password }: any) => [secret('db', { password }), secret('app', { text: derive(password) })];
+      return template({ render }, { password: 'Quiet9Words' }, { secrets: { db: 'existing' } });
+    };
+    const copy = ['pw ', { secret: 'db', key: 'password', namespace: 'shop' }];
+    expect(run((text) => `pw ${text}`).recipe('app').keys.text).toEqual(copy);
+    expect(refusal(() => run((text) => sha256(`salt${text}`)))).toContain('is committed: password');
+  });
+});
+
+describe('a checksum beside an existing Secret', () => {
+  const annotationsFor = (values: any) => ({
+    'checksum/values': sha256(JSON.stringify([values.password, values.level])),
+    'checksum/dsn': base64(sha256(`salt${values.dsn}`)),
+    revision: sha256(`salt${values.password}`).slice(0, 10),
+    'checksum/logging': sha256(values.level),
+    'checksum/files': sha256("the chart's own text"),
+  });
+  const chart: Chart = {
+    defaults: { password: '', dsn: '', level: 'info' },
+    render: (values) => [
+      secret('db', { password: values.password, dsn: values.dsn, 'app.ini': 'a = 1' }),
+      configMap('logging', { level: values.level }),
+      withPodAnnotations(deployment('web', mounts.secret('db')), annotationsFor(values)),
+      withPodAnnotations(deployment('other'), annotationsFor(values)),
+    ],
+  };
+
+  test.each(['web', 'other'])('of %s goes if a secret value enters it, and otherwise restarts nothing', (name) => {
+    const annotationsOf = (values: object) =>
+      template(chart, values, { secrets: { db: 'existing' } }).pod(name).metadata.annotations;
+    expect(annotationsOf({ level: 'debug' })).toEqual(annotationsFor({ password: '', dsn: '', level: 'debug' }));
+    expect(annotationsOf({ password: 'Quiet9Words', dsn: 'quiet-words', level: 'debug' })).toEqual({
+      'checksum/logging': sha256('debug'),
+      'checksum/files': sha256("the chart's own text"),
+    });
+  });
+});
+
+describe('a short random value', () => {
+  const chartOf = (call: string, pins: string[]): Chart => ({
+    templates: `pin: {{ ${call} }}`,
+    render: () => [secret('app', { config: `port: 5432\npin: ${pins.shift() ?? 'none left'}` })],
+  });
+
+  test.each([
+    ['randNumeric 4', ['1234', '1234', '8765']],
+    ['randInt 10 99', ['42', '42', '42', '17', '42']],
+    ['randAlpha 3 | lower', ['abc', 'abc', 'xyz']],
+  ])('of %s is refused though two renders agree on it', (call, pins) => {
+    expect(refusal(() => template(chartOf(call, pins)))).toContain('so short that two renders may agree');
+  });
+
+  test("is told from the chart's own number by one more render", () => {
+    const { recipe, renders } = template(chartOf('randNumeric 4', ['1234', '1234', '1234']));
+    expect([recipe('app').keys.config, renders]).toEqual([['port: 5432\npin: 1234'], 3]);
+  });
 });
 
 describe('a reference', () => {

@@ -19,8 +19,10 @@ import { annotationPaths } from '../unhook/annotations';
 import type { Item } from '../unhook/model';
 import type { ChartSecret, Twins } from './chart-secrets';
 import type { Edits } from './edits';
+import type { Probe, Probes } from './facts';
 import { differs } from './pair';
 import { DIGESTS } from './pieces';
+import { textOutsideSecrets } from './texts';
 
 const DIGEST_NAME = /checksum|hash|sha\d/i;
 /** Narrower, since a program may need its `PASSWORD_HASH` or `HASH_KEY`. */
@@ -31,6 +33,9 @@ const OF_A_CONFIG = /config|script|\bcm\b/i;
 const HEX = /^[\da-f]{8,}$/i;
 /** SHA-256 or SHA-512. SHA-1 is as long as a commit's id. */
 const WHOLE_DIGEST = /^(?:[\da-f]{64}){1,2}$/i;
+const BASE64_DIGEST = /^[A-Za-z\d+/]{27,}={0,2}$/;
+/** What a chart gets from a template that is switched off. */
+const OF_NOTHING = ['', '\n', '\n\n', '\n\n\n', '{}', 'null'].flatMap(digestsOf);
 
 export interface Checksum {
   readonly item: Item;
@@ -39,27 +44,41 @@ export interface Checksum {
 }
 
 /**
- * The checksums that may be of a secret value.
- * `unproven` are the Secrets that keep values out of git which no second render changes.
+ * The checksums that may be of a secret value. Any other stays as it is, since a change would restart pods.
+ * `unproven` are the Secrets that keep values out of git which no second render changes. A stream has no `probes`.
  */
-export function findChecksums(items: readonly Item[], twins: Twins, unproven: readonly ChartSecret[]): Checksum[] {
+export function findChecksums(
+  items: readonly Item[],
+  twins: Twins,
+  unproven: readonly ChartSecret[],
+  probes: Probes | undefined,
+): Checksum[] {
   const catalog = new Catalog(items);
   const unprovenKeys = new Set(unproven.map(({ item }) => objectKey(item.object)));
   const values = unproven.flatMap(({ keys }) => [...keys.values()]).filter(({ first }) => first !== '');
-  const ofValues = new Set(values.flatMap(({ first }) => Object.values(DIGESTS).map((digest) => digest(first))));
+  const ofValues = values.flatMap(({ first }) => digestsOf(first));
+  const followsSecret = changedBy(probes?.secret);
+  const followsUnseen = changedBy(probes?.unseen);
+  const isProbed = probes !== undefined && [probes.secret, probes.unseen].every((probe) => !probe || probe.render);
 
   return items.flatMap((item) => {
     const isSuspect = (path: FieldPath, name: string): boolean => {
       const texts = twins.textAt(item.object, path);
-      if (!texts || !HEX.test(texts.first)) return false;
+      if (!texts || !hasFormOfDigest(name, texts.first)) return false;
       const isVariable = path.at(-1) === 'value';
       if (isVariable && !DIGEST_VARIABLE.test(name)) return false;
-      if (differs(texts)) return HEX.test(texts.second) && (DIGEST_NAME.test(name) || texts.first.length >= 32);
-      if (ofValues.has(texts.first)) return true;
-      if (unproven.length === 0 || !(DIGEST_NAME.test(name) || WHOLE_DIGEST.test(texts.first))) return false;
+      const text = texts.first;
+      if (differs(texts)) return hasFormOfDigest(name, texts.second) && (DIGEST_NAME.test(name) || text.length >= 32);
+      if (followsSecret(text)) return true;
+      if (unproven.length === 0) return false;
+      if (OF_A_SECRET.test(name) && DIGEST_NAME.test(name) && !isVariable) return true;
+      // Then it is of nothing but the chart's published text and values that are in git.
+      if (isProbed && !followsUnseen(text)) return false;
+      if (OF_NOTHING.some((digest) => digest.startsWith(text))) return false;
+      if (ofValues.some((digest) => digest.startsWith(text))) return true;
+      if (!DIGEST_NAME.test(name) && !WHOLE_DIGEST.test(text)) return false;
       const used = usedBy(item.object, catalog);
       const secrets = used.filter((object) => unprovenKeys.has(objectKey(object)));
-      if (OF_A_SECRET.test(name) && DIGEST_NAME.test(name) && !isVariable) return true;
       return secrets.length > 0 && !isOfConfigMap(name, used, secrets);
     };
     return fieldsOf(item.object)
@@ -86,6 +105,21 @@ export function replaceChecksums(
       isDropped ? withoutField(object, path) : withField(object, path, contentHash(sources)),
     );
   }
+}
+
+function digestsOf(text: string): string[] {
+  return Object.values(DIGESTS).map((digest) => digest(text));
+}
+
+function hasFormOfDigest(name: string, text: string): boolean {
+  return HEX.test(text) || (DIGEST_NAME.test(name) && BASE64_DIGEST.test(text));
+}
+
+/** Tells whether a text of the first render is derived from the probe's values, and is not simply one of them. */
+function changedBy(probe: Probe | undefined): (text: string) => boolean {
+  if (!probe?.render) return () => false;
+  const probed = textOutsideSecrets(probe.render.map(({ object }) => object));
+  return (text) => !probed.includes(text) && !probe.values.some((value) => value.text === text);
 }
 
 /** The name says so, the pods use one, and no Secret of theirs has as good a claim to the name. */

@@ -12,7 +12,7 @@ export interface ChartFacts {
   readonly userValues: readonly GivenValue[];
   /** Published passwords that stay as they are. */
   readonly keptDefaults: readonly GivenValue[];
-  readonly probe?: Probe;
+  readonly probes?: Probes;
 }
 
 export interface GivenValue {
@@ -29,7 +29,15 @@ export interface Marker {
   readonly source: SecretPart | RandomText;
 }
 
-/** A render in which those of the user's values that show nowhere were changed, to see what is derived from them. */
+/** Each is absent if the user gave no such value. */
+export interface Probes {
+  /** Of the values that look secret, or stand only in a Secret that is replaced. */
+  readonly secret?: Probe;
+  /** Of the other values that show nowhere. */
+  readonly unseen?: Probe;
+}
+
+/** A render in which some of the user's values were changed, to see what is derived from them. */
 export interface Probe {
   readonly values: readonly GivenValue[];
   /** Absent if the chart refused the changed values. */

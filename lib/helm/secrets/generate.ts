@@ -94,7 +94,8 @@ class Generation {
     const bundles = findBundles(items, { twins, reader, replaced, isCompared }, context);
     const references = [...bundles, ...this.rewriteCopies(made)];
     const unproven = [...replaced, ...read.filter(hasUnprovenValue).map(({ rendered }) => rendered)];
-    const checksums = findChecksums(items, twins, unproven).filter((checksum) => !isAmong(references, checksum));
+    const found = findChecksums(items, twins, unproven, this.samples.facts?.probes);
+    const checksums = found.filter((checksum) => !isAmong(references, checksum));
     this.refuseOtherCopies([...references, ...checksums]);
     this.refuseUnusedReferences();
 

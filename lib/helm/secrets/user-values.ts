@@ -16,6 +16,11 @@ const RANDOM_WORD = /\b(?=[A-Za-z\d]{10})(?:[A-Za-z]+\d+){2}/;
 const SHORTEST_PASSWORD = 4;
 const WORD = /[A-Za-z\d\x80-\xff]+/g;
 
+/** A Secret as it was rendered, with the text of it that would be in git. */
+interface Committed extends ChartSecret {
+  readonly literals: readonly string[];
+}
+
 /** Whether `notSecret` has the path or one of its parents. */
 export function isListed(path: FieldPath, notSecret: readonly string[] = []): boolean {
   return path.some((_, depth) => notSecret.includes(formatPath(path.slice(0, depth + 1))));
@@ -57,24 +62,25 @@ export function showsOutside(outside: string, value: GivenValue): boolean {
 }
 
 /** The probed values that a Secret may be derived from: by a digest, a change of case, or a part. */
-export function derivedFrom({ values, render }: Probe, secrets: readonly ChartSecret[]): GivenValue[] {
+export function derivedFrom({ values, render }: Probe, secrets: readonly Committed[]): GivenValue[] {
   if (!render) return values.filter(looksSecret);
   if (!secrets.some((secret) => losesWords(secret, render))) return [];
   const suspects = values.filter(mayBeSecret);
   return suspects.length > 0 ? suspects : [...values];
 }
 
-/** Whether the probe lacks a word that the two renders agree on. */
-function losesWords({ item, keys }: ChartSecret, render: readonly Source[]): boolean {
+/** Whether the probe lacks a word that would be in git. */
+function losesWords({ item, keys, literals }: Committed, render: readonly Source[]): boolean {
   const { name } = item.object.metadata;
   const probed = render.filter(({ object }) => isKind(object, 'Secret') && object.metadata.name === name);
   const wordsOf = (text: string): Set<string> => new Set(withDecoded(text).flatMap((part) => part.match(WORD) ?? []));
+  const inGit = wordsOf(literals.join('\n'));
   return [...keys].some(([key, texts]) => {
     const inProbe = wordsOf(probed.map(({ object }) => secretData(object).get(key) ?? '').join('\n'));
     const inSecond = wordsOf(texts.second);
     // Two random keys share short words by chance.
     const shortest = texts.first === texts.second ? 1 : DISTINCT_LENGTH;
-    const isLost = (word: string): boolean => word.length >= shortest && inSecond.has(word) && !inProbe.has(word);
+    const isLost = (word: string): boolean => word.length >= shortest && inGit.has(word) && inSecond.has(word) && !inProbe.has(word);
     return !texts.first.includes('-----BEGIN') && [...wordsOf(texts.first)].some(isLost);
   });
 }

@@ -43,9 +43,10 @@ export function vetUserValues(
   const texts = secrets.map((secret) => ({ secret, texts: unlistedLiterals(secret, notSecret) }));
   const holders = texts.filter((entry) => hidden.some((value) => showsIn(entry.texts, value)));
   const shown = hidden.filter((value) => holders.some((entry) => showsIn(entry.texts, value)));
-  const rendered = secrets.map((secret) => secret.rendered);
-  const derived = facts.probe ? derivedFrom(facts.probe, rendered) : [];
-  const refused = [...shown, ...derived];
+  const committed = texts.map((entry) => ({ ...entry.secret.rendered, literals: entry.texts }));
+  const probes = [facts.probes?.secret, facts.probes?.unseen];
+  const derived = probes.flatMap((probe) => (probe ? derivedFrom(probe, committed) : []));
+  const refused = [...new Set([...shown, ...derived])];
   if (refused.length === 0) return;
 
   const names = holders.map(({ secret }) => describe(secret.item.object));

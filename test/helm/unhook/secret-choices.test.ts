@@ -90,6 +90,12 @@ describe('an existing Secret', () => {
     expect(annotationsOf(both, configMap('settings', { a: 'b' })).rollout).not.toBe(found.rollout);
   });
 
+  test('leaves the checksum of a template that is switched off, and takes one that is cut short', () => {
+    const annotations = { 'checksum/extra': sha256('\n'), revision: sha256('correct-horse').slice(0, 10) };
+    const { pod } = fromStream([[db, withPodAnnotations(web, annotations)]], { secrets: { db: 'existing' } });
+    expect(pod('web').metadata.annotations).toEqual({ 'checksum/extra': sha256('\n') });
+  });
+
   test('has a copy of a short password read from it, or reported', () => {
     const env = [
       { name: 'DB_PASSWORD', value: '4321' },
