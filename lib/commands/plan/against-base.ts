@@ -34,7 +34,7 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
   const cwd = realpathSync(io.cwd);
   const base = new Base(cwd, flags.base);
   const runsApp = flags.synth && flags.outdir === undefined && hasApp(cwd);
-  const run = runsApp ? runApp({ cwd }, io) : undefined;
+  const run = runsApp ? runApp({ cwd, cluster }, io) : undefined;
   const outdir = flags.outdir === undefined ? (run?.outdir ?? outdirOf(cwd)) : resolve(cwd, flags.outdir);
   const onDisk = versionOnDisk(outdir, cwd);
   if (!run && onDisk.tree.size === 0) {
