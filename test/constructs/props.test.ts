@@ -6,6 +6,7 @@ import * as library from '../../lib';
 import {
   configure,
   ExternalSecret,
+  GeneratedSecret,
   GitOpsApp,
   HelmChart,
   LitmusAgent,
@@ -51,6 +52,8 @@ const BUILD: Record<string, (more: any) => GitOpsApp> = {
     ),
   ManifestFile: (more) => inShop((shop) => new ManifestFile(shop, 'it', { path: join(dir, 'objects.yaml'), ...more })),
   ExternalSecret: (more) => inShop((shop) => new ExternalSecret(shop, 'it', { store, extract: 'db', ...more })),
+  GeneratedSecret: (more) =>
+    inShop((shop) => new GeneratedSecret(shop, 'it', { keys: { password: { generate: 'text' } }, ...more })),
   RevisionedConfigMap: (more) => inShop((shop) => new RevisionedConfigMap(shop, 'it', { data: { a: 'b' }, ...more })),
   RevisionedSecret: (more) => inShop((shop) => new RevisionedSecret(shop, 'it', { version: 'v1', ...more })),
   PuppetStack: (more) => inShop((_, app) => new PuppetStack(app, 'it', { namespace: 'it', ...more })),
