@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { type KubeObject, stringAt } from '../manifest/object';
 import { ARGO_CD_FOLDER, ENTRY_FILE, KUSTOMIZATION, OWN_FOLDERS } from '../output/layout';
 import { isWithin, realPath } from './files';
 
@@ -23,6 +24,21 @@ export function outputsAround(outdirs: readonly string[], cwd: string): string[]
   return [...searches].flatMap((outputs) => [...outputs]);
 }
 
+/** Whether wiring in `outdir` applies another folder of its git repository, as that of a backup or a fixture does. */
+export function isCopy(wiring: KubeObject, outdir: string): boolean {
+  const path = pathInGit(wiring);
+  const workTree = workTreeOf(outdir);
+  if (path === undefined || workTree === undefined) return false;
+  return !isWithin(realPath(join(workTree, path)), outdir);
+}
+
+/** The root of a bucket or an OCI artifact may be any folder, so its paths say nothing. */
+function pathInGit(wiring: KubeObject): string | undefined {
+  if (stringAt(wiring, 'spec', 'sourceRef', 'kind') === 'GitRepository') return stringAt(wiring, 'spec', 'path');
+  if (stringAt(wiring, 'spec', 'source', 'repoURL')?.startsWith('oci://')) return undefined;
+  return stringAt(wiring, 'spec', 'source', 'path');
+}
+
 function search(root: string): Set<string> {
   const outputs = new Set<string>();
   const folders = [root];
@@ -40,12 +56,18 @@ function search(root: string): Set<string> {
 
 /** The git work tree. Outside one, the working folder if it holds the output, or else the folder that does. */
 function searchRoot(outdir: string, cwd: string): string | undefined {
-  for (let folder = outdir; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-  }
+  const workTree = workTreeOf(outdir);
+  if (workTree !== undefined) return workTree;
   const root = isWithin(outdir, cwd) ? cwd : dirname(outdir);
   // Scratch folders have nothing to do with each other.
   return isWithin(realPath(tmpdir()), root) ? undefined : root;
+}
+
+function workTreeOf(outdir: string): string | undefined {
+  for (let folder = outdir; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return undefined;
 }
 
 function hasWiring(folder: string): boolean {

@@ -11,7 +11,7 @@ import { wiringClash, wiringClashes } from '../rules/wiring-clash';
 import type { Draft } from './draft';
 import { displayPath, realPath } from './files';
 import { SharedFolder } from './folder';
-import { outputsAround } from './other-outputs';
+import { isCopy, outputsAround } from './other-outputs';
 
 type Read = (path: string) => string | undefined;
 
@@ -39,6 +39,7 @@ export function checkWiringClashes(drafts: readonly Draft[], program: readonly D
     if (!clusters.has(outdir)) clusters.set(outdir, clusterOf(read));
   }
 
+  const ofProgram = new Set(program.map(({ outdir }) => realPath(outdir)));
   for (const draft of drafts) {
     const ownFolder = realPath(draft.outdir);
     const wiring = [...draft.files.keys()].filter((path) => isWiring(path) && posix.basename(path) !== KUSTOMIZATION);
@@ -47,7 +48,8 @@ export function checkWiringClashes(drafts: readonly Draft[], program: readonly D
     for (const [outdir, read] of outputs) {
       if (outdir === ownFolder) continue;
       const paths = clusters.get(outdir) === clusters.get(ownFolder) ? wiring : applications;
-      const clashing = clashingObjects(draft, paths, read);
+      const isDeployed = (other: KubeObject): boolean => ofProgram.has(outdir) || !isCopy(other, outdir);
+      const clashing = clashingObjects(draft, paths, read, isDeployed);
       if (clashing.size === 0) continue;
       const isKnown = [...clashing].some(([path, object]) => wasWritten(draft, path, object));
       const problem = clashProblem([...clashing.values()], displayPath(draft.outdir, cwd), displayPath(outdir, cwd));
@@ -67,12 +69,12 @@ function onDisk(outdir: string): Read {
 }
 
 /** By path. A file is named after its object, so namesakes have the same one. */
-function clashingObjects({ files }: Draft, paths: readonly string[], readOther: Read): Map<string, KubeObject> {
+function clashingObjects({ files }: Draft, paths: readonly string[], readOther: Read, isDeployed: (other: KubeObject) => boolean): Map<string, KubeObject> {
   const clashing = new Map<string, KubeObject>();
   for (const path of paths) {
     const other = objectOf(readOther(path));
     const own = other && objectOf(files.get(path));
-    if (own && wiringClashes(own, other)) clashing.set(path, own);
+    if (own && wiringClashes(own, other) && isDeployed(other)) clashing.set(path, own);
   }
   return clashing;
 }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GitOpsApp, type GitOpsAppProps, handOver, Release } from '../../lib';
 import { toYaml } from '../../lib/manifest/write-yaml';
@@ -228,6 +228,27 @@ describe('two apps in one repository', () => {
     const withArgoCd = (team: string) => app(team, { flux: false, argoCd: { ...argoCd, path: `teams/${team}/dist` } });
     withArgoCd('a').synth();
     expect(problemsOf(() => withArgoCd('b').synth())).toMatchObject(CLASH);
+  });
+
+  test.each<GitOpsAppProps>([{}, { flux: false, argoCd: { ...argoCd, path: 'teams/a/dist' } }])(
+    'do not clash with a copy, whose wiring applies another folder: %j',
+    (props) => {
+      const { root, app } = repository();
+      app('a', props).synth();
+      cpSync(join(root, 'teams/a/dist'), join(root, 'fixtures/dist'), { recursive: true });
+      const teamB = () => app('b', { argoCd: { ...argoCd, path: 'teams/b/dist' } });
+      expect(problemsOf(() => teamB().synth())).toMatchObject(CLASH);
+      rmSync(join(root, 'teams/a'), { recursive: true });
+      expect(stderrOf(() => teamB().synth())).toBe('');
+    },
+  );
+
+  test('clash though their paths start at the root of an OCI artifact', () => {
+    const { app } = repository();
+    const packed = (name: string) =>
+      app(name, { flux: { name, path: './dist', sourceRef: { kind: 'OCIRepository', name } } });
+    packed('a').synth();
+    expect(problemsOf(() => packed('b').synth())).toMatchObject(CLASH);
   });
 
   test('clash only if they are for one cluster', () => {
