@@ -10,6 +10,7 @@ import {
   defaultMarkers,
   hasValue,
   mayHavePasswords,
+  passwordsIn,
   referenceMarker,
   textsIn,
   withMarkers,
@@ -21,6 +22,7 @@ import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
 import { ShortValues } from './secrets/short-values';
 import { withDecoded } from './secrets/texts';
+import { withoutPasswords } from './secrets/user-passwords';
 import { isListed, showsIn } from './secrets/user-values';
 import { Chooser } from './unhook/chooser';
 import { differingPaths } from './unhook/differences';
@@ -54,7 +56,11 @@ const DIGEST_LENGTHS = [40, 64, 128];
  * a marker for each published password. A third follows where a marker must be taken back, or a value shows nowhere.
  */
 export function rendersOf(chart: RenderableChart, options: UnhookOptions, spelling: Spelling): Renders {
-  return new Renderer(chart, options, spelling).run();
+  try {
+    return new Renderer(chart, options, spelling).run();
+  } catch (error) {
+    throw HooklessError.is(error) ? withoutPasswords(error, passwordsIn(chart.values.data)) : error;
+  }
 }
 
 class Renderer {
@@ -97,6 +103,7 @@ class Renderer {
       markers: [...this.references, ...settled.followed],
       userValues,
       keptDefaults: kept.map(firstValueOf),
+      passwords: passwordsIn(this.chart.values.data).filter((value) => !hasValue(this.passwordDefaults, value)),
       probes: this.probes(sorted, userValues),
     };
     return { first, second: this.leastAlike(sorted.made, settled), namespace: this.chart.namespace, facts };

@@ -176,6 +176,30 @@ describe("the user's values", () => {
   });
 });
 
+describe("a password from the user's values", () => {
+  const values = { db: { host: 'db.example.com', password: '*Quiet9Words' } };
+
+  test.each<[string, (text: string) => object]>([
+    ['ConfigMap shop/app', (text) => configMap('app', { script: `echo ${text} | login` })],
+    ['Secret shop/app', (text) => secret('app', { script: `echo ${text} | login` })],
+  ])('is reported in %s, until its own path is listed', (holder, objectWith) => {
+    const chart: Chart = { render: ({ db }) => [objectWith(db.password)] };
+    const { warnings } = template(chart, values, { notSecret: ['db'] });
+    expect(warnings).toContain(`${holder} holds the password from db.password`);
+    expect(warnings).not.toContain('Quiet');
+    expect(template(chart, values, { notSecret: ['db.password'] }).warnings).toBe('');
+  });
+
+  test("is kept out of Helm's error, whole or in part", () => {
+    const render = ({ db }: any) => {
+      throw new Error(`${db.host} refuses ${db.password}: unknown anchor '${db.password.slice(1)}'`);
+    };
+    expect(refusal(() => template({ render }, values))).toContain(
+      "db.example.com refuses <db.password>: unknown anchor '<db.password>'",
+    );
+  });
+});
+
 describe('a checksum beside an existing Secret', () => {
   const annotationsFor = (values: any) => ({
     'checksum/values': sha256(JSON.stringify([values.password, values.level])),

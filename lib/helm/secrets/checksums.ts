@@ -22,7 +22,7 @@ import type { Edits } from './edits';
 import type { Probe, Probes } from './facts';
 import { differs } from './pair';
 import { DIGESTS } from './pieces';
-import { textOutsideSecrets } from './texts';
+import { secretData, textOutsideSecrets } from './texts';
 
 const DIGEST_NAME = /checksum|hash|sha\d/i;
 /** Narrower, since a program may need its `PASSWORD_HASH` or `HASH_KEY`. */
@@ -71,7 +71,7 @@ export function findChecksums(
       if (differs(texts)) return hasFormOfDigest(name, texts.second) && (DIGEST_NAME.test(name) || text.length >= 32);
       if (followsSecret(text)) return true;
       if (unproven.length === 0) return false;
-      if (OF_A_SECRET.test(name) && DIGEST_NAME.test(name) && !isVariable) return true;
+      if (namesSecretDigest(name) && !isVariable) return true;
       // Then it is of nothing but the chart's published text and values that are in git.
       if (isProbed && !followsUnseen(text)) return false;
       if (OF_NOTHING.some((digest) => digest.startsWith(text))) return false;
@@ -79,7 +79,11 @@ export function findChecksums(
       if (!DIGEST_NAME.test(name) && !WHOLE_DIGEST.test(text)) return false;
       const used = usedBy(item.object, catalog);
       const secrets = used.filter((object) => unprovenKeys.has(objectKey(object)));
-      return secrets.length > 0 && !isOfConfigMap(name, used, secrets);
+      if (secrets.length === 0 || isOfConfigMap(name, used, secrets)) return false;
+      // Where each Secret has a checksum of its own, another is of a ConfigMap, though these pods do not use it.
+      const ofSecrets = fieldsOf(item.object).filter((other) => namesSecretDigest(other.name));
+      const isSpare = ofSecrets.length >= secrets.length && OF_A_CONFIG.test(name) && !secrets.some(holdsConfig);
+      return isProbed || !isSpare || !items.some(({ object }) => isConfigMap(object));
     };
     return fieldsOf(item.object)
       .filter(({ path, name }) => isSuspect(path, name))
@@ -109,6 +113,14 @@ export function replaceChecksums(
 
 function digestsOf(text: string): string[] {
   return Object.values(DIGESTS).map((digest) => digest(text));
+}
+
+function namesSecretDigest(name: string): boolean {
+  return OF_A_SECRET.test(name) && DIGEST_NAME.test(name);
+}
+
+function holdsConfig(secret: KubeObject): boolean {
+  return [...secretData(secret).values()].some((text) => /\s/.test(text.trim()) && !text.startsWith('-----BEGIN'));
 }
 
 function hasFormOfDigest(name: string, text: string): boolean {

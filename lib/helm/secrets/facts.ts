@@ -12,6 +12,8 @@ export interface ChartFacts {
   readonly userValues: readonly GivenValue[];
   /** Published passwords that stay as they are. */
   readonly keptDefaults: readonly GivenValue[];
+  /** The passwords that the user gave, less the published ones. */
+  readonly passwords?: readonly GivenValue[];
   readonly probes?: Probes;
 }
 

@@ -33,9 +33,8 @@ export function mayHavePasswords(text: string): boolean {
  * Those of one text share a marker, as a client's and a server's must.
  */
 export function defaultMarkers(defaults: Fields, given: Fields): Marker[] {
-  return textsIn(defaults).flatMap(({ path, text }): Marker[] => {
-    const isWanted = isPassword(nameAt(defaults, path), text, fieldsAt(defaults, ...path.slice(0, -1)));
-    if (!isWanted || isOverridden(given, path, text)) return [];
+  return passwordsIn(defaults).flatMap(({ path, text }): Marker[] => {
+    if (isOverridden(given, path, text)) return [];
     const length = text.length < SHORTEST_KEPT_LENGTH ? NEW_LENGTH : text.length;
     const alphabet = /^[\da-f]{32,}$/.test(text) ? ALPHABETS.hex : ALPHABETS.alphanumeric;
     const samples = { first: text, second: markerText(text, length) };
@@ -72,6 +71,13 @@ export function textsIn(values: Fields): GivenValue[] {
     path,
     text: toBytes(String(field(values, ...path))),
   }));
+}
+
+/** Those that are passwords, tokens or keys, by their names and forms. */
+export function passwordsIn(values: Fields): GivenValue[] {
+  return textsIn(values).filter(({ path, text }) =>
+    isPassword(nameAt(values, path), text, fieldsAt(values, ...path.slice(0, -1))),
+  );
 }
 
 /** Whether values have this text at this path. */

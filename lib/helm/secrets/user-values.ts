@@ -80,7 +80,8 @@ function losesWords({ item, keys, literals }: Committed, render: readonly Source
     const inSecond = wordsOf(texts.second);
     // Two random keys share short words by chance.
     const shortest = texts.first === texts.second ? 1 : DISTINCT_LENGTH;
-    const isLost = (word: string): boolean => word.length >= shortest && inGit.has(word) && inSecond.has(word) && !inProbe.has(word);
+    const isLost = (word: string): boolean =>
+      word.length >= shortest && inGit.has(word) && inSecond.has(word) && !inProbe.has(word);
     return !texts.first.includes('-----BEGIN') && [...wordsOf(texts.first)].some(isLost);
   });
 }

@@ -4,6 +4,7 @@ import type { Existing } from '../../manifest/catalog';
 import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
 import { applyScope } from '../../synth/scope';
 import type { ChartFacts } from '../secrets/facts';
+import { warnOfPasswords } from '../secrets/user-passwords';
 import { differences, UNSTABLE_RENDER } from './differences';
 import { prepareJobs, withConfigHashes } from './jobs';
 import { leftoverTimes } from './leftover-times';
@@ -52,6 +53,7 @@ export function unhook(renders: Renders, options: UnhookOptions, spelling: Spell
   const unstable = isCompared ? differences(first, second, spelling) : [];
   throwIfAny([...report.errors, ...unstable]);
   if (isCompared && renders.clock) throwIfAny(leftoverTimes(first, renders.clock, spelling));
+  warnOfPasswords(first, renders.facts?.passwords ?? [], { options, spelling, report });
   return { items: withWaves(withConfigHashes(first)), warnings: report.warnings, existing };
 }
 

@@ -30,7 +30,10 @@ export function adoptLiveValues(context: Context): Set<string> {
     if (key.live) readings.set(key, readBack(key.template, key.live, config.values));
   }
   const outdated = [...readings].filter(([key]) => !isUpToDate(key, context));
-  followSettings(outdated.flatMap(([, { findings }]) => findings), context);
+  followSettings(
+    outdated.flatMap(([, { findings }]) => findings),
+    context,
+  );
 
   const all = [...readings].flatMap(([key, reading]) => candidatesOf(key, reading)).concat(bundleCandidates(context));
   // A key that is up to date and still differs from the state was changed by hand, or restored from a backup.

@@ -96,6 +96,16 @@ describe('an existing Secret', () => {
     expect(pod('web').metadata.annotations).toEqual({ 'checksum/extra': sha256('\n') });
   });
 
+  test("that has a checksum of its own leaves the chart's checksum of config, unless it holds config too", () => {
+    const annotations = { 'checksum/secrets': sha256('a'), 'checksum/config': sha256('b') };
+    const annotationsWith = (held: object) =>
+      fromStream([[held, configMap('scripts'), withPodAnnotations(web, annotations)]], {
+        secrets: { db: 'existing' },
+      }).pod('web').metadata.annotations;
+    expect(annotationsWith(db)).toEqual({ 'checksum/config': sha256('b') });
+    expect(annotationsWith(secret('db', { 'app.ini': 'password = a' }))).toEqual({});
+  });
+
   test('has a copy of a short password read from it, or reported', () => {
     const env = [
       { name: 'DB_PASSWORD', value: '4321' },

@@ -52,7 +52,9 @@ describe('a new version of the recipe', () => {
       await secrets.run(values, { web: { config } });
       secrets.refusing = undefined;
       expect(await secrets.run(values, { web: { config } })).toEqual([]);
-      return Object.fromEntries([...secrets.get('web')!.config.matchAll(/(\w+):\s+key: (\w+)/g)].map((m) => m.slice(1)));
+      return Object.fromEntries(
+        [...secrets.get('web')!.config.matchAll(/(\w+):\s+key: (\w+)/g)].map((m) => m.slice(1)),
+      );
     };
     const { db, session } = await deploy('db', 'session');
     const added = await deploy('cache', 'db', 'session');
