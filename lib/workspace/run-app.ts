@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { deserialize } from 'node:v8';
 import { HooklessError, type Problem } from '../base/problems';
@@ -24,6 +23,7 @@ import {
 import { readInput } from './input';
 import { progress } from './progress';
 import { sharedByTwoApps } from './publish';
+import { withScratchFolder } from './scratch';
 
 export interface RunOptions {
   /** The folder with cdk8s.yaml. */
@@ -58,8 +58,7 @@ export interface AppRun {
 export function runApp(options: RunOptions, io: AppIo): AppRun {
   const cwd = realpathSync(options.cwd);
   const { app, output } = readConfig(cwd);
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'hookless-')));
-  try {
+  return withScratchFolder((scratch) => {
     const request: Request = {
       outdir: resolve(cwd, output),
       scratchOutdir: join(scratch, 'out'),
@@ -81,9 +80,7 @@ export function runApp(options: RunOptions, io: AppIo): AppRun {
       message: `the app "${app}" synthesized nothing`,
       fix: 'end the program with app.synth()',
     });
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** The drafts that `--cluster` asks for. A name that no app of the program has is refused. */

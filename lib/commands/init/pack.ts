@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HooklessError, quoteLines } from '../../base/problems';
 import { ownPackage, PACKAGE_ROOT } from '../../workspace/own-package';
+import { withScratchFolder } from '../../workspace/scratch';
 
 /**
  * This installation as a tarball, so that a new repository needs neither a registry nor a path on this machine
@@ -11,8 +11,7 @@ import { ownPackage, PACKAGE_ROOT } from '../../workspace/own-package';
  */
 export function packSelf(env: NodeJS.ProcessEnv): { name: string; bytes: Buffer } {
   const own = ownPackage();
-  const copy = mkdtempSync(join(tmpdir(), 'hookless-'));
-  try {
+  return withScratchFolder((copy) => {
     for (const path of [...own.files, 'README.md', 'LICENSE'].filter((file) => existsSync(join(PACKAGE_ROOT, file)))) {
       cpSync(join(PACKAGE_ROOT, path), join(copy, path), { recursive: true });
     }
@@ -33,7 +32,5 @@ export function packSelf(env: NodeJS.ProcessEnv): { name: string; bytes: Buffer 
     }
     const name = `${own.name}-${own.version}.tgz`;
     return { name, bytes: readFileSync(join(copy, name)) };
-  } finally {
-    rmSync(copy, { recursive: true, force: true });
-  }
+  });
 }

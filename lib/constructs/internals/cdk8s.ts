@@ -1,10 +1,10 @@
 // What we assume of cdk8s beyond its documented API. test/constructs/internals/cdk8s.test.ts has a test for each.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App, resolve } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { listFiles } from '../../workspace/files';
+import { withScratchFolder } from '../../workspace/scratch';
 
 /** The resolvers that every App has. They leave plain data alone. */
 const STOCK_RESOLVERS = 3;
@@ -62,7 +62,10 @@ export function isExpandedDependency(
  * cdk8s keeps its file names and their order private, so the real thing runs, in a scratch folder.
  */
 export function stockSynth(app: App, hidden: readonly IConstruct[]): Map<string, string> {
-  const scratch = mkdtempSync(join(tmpdir(), 'hookless-'));
+  return withScratchFolder((scratch) => stockSynthTo(scratch, app, hidden));
+}
+
+function stockSynthTo(scratch: string, app: App, hidden: readonly IConstruct[]): Map<string, string> {
   const { outdir } = app;
   const hiddenSet = new Set(hidden);
   const parents = new Set(hidden.map(({ node }) => (node.scope as IConstruct).node));
@@ -78,6 +81,5 @@ export function stockSynth(app: App, hidden: readonly IConstruct[]): Map<string,
   } finally {
     Object.assign(app, { outdir });
     for (const node of parents) Reflect.deleteProperty(node, 'children');
-    rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -12,7 +12,7 @@ const FROM_DOCKER_HUB = 'Unless set, the same image straight from Docker Hub.';
 /**
  * What every subchart has. The image's defaults differ between them, so only keys that the user wrote are read there.
  */
-export const COMPONENT = {
+const COMPONENT = {
   enabled: key.flag(true, '`false` leaves the component out.', { ifNull: true }),
   replicaCount: key.integer(1, '0 or 1; any number for the exporter.'),
   image: {

@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { HooklessError, type Problem, throwIfAny } from '../../../base/problems';
 import { type Files, KUSTOMIZATION } from '../../../output/layout';
@@ -10,6 +9,7 @@ import { PACKAGE_ROOT } from '../../../workspace/own-package';
 import { progress } from '../../../workspace/progress';
 import type { Io } from '../io';
 import type { ValidationRequest, ValidationResult } from './model';
+import { withScratchFolder } from '../../../workspace/scratch';
 
 /** The bundle of runner.ts. Plugins are asynchronous and may print or exit, so they get a process of their own. */
 const RUNNER = join(PACKAGE_ROOT, 'build', 'cli', 'run-validations.js');
@@ -23,16 +23,13 @@ export interface PendingOutput {
 export function validateOutput(outputs: readonly PendingOutput[], root: string, io: Io): Problem[] {
   const { validations, pluginsDirectory } = readConfig(io.cwd);
   if (validations === undefined) return [];
-  const scratch = mkdtempSync(join(tmpdir(), 'hookless-'));
-  try {
+  return withScratchFolder((scratch) => {
     const manifests = copyManifests(outputs, root, join(scratch, 'out'), io.cwd);
     const resultFile = join(scratch, 'result.json');
     const { errors, warnings } = runPlugins({ validations, pluginsDirectory, manifests, resultFile }, io);
     throwIfAny(errors);
     return warnings;
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 function copyManifests(

@@ -132,7 +132,7 @@ export const RELABELING = {
   replacement: key.text('$1'),
 };
 
-export function exporterKeys(imageName: string, job: string, port: number) {
+function exporterKeys(imageName: string, job: string, port: number) {
   return {
     enabled: key.flag(false, 'Runs the exporter.'),
     ...common.templatedImage(imageName),
