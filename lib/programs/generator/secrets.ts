@@ -6,7 +6,7 @@ import { type Cluster, dataOf, describe } from './cluster';
 import { type Context, describeKey, type TargetKey } from './context';
 import { readBack } from './read-back';
 import { digestOf, missingInputs, render } from './render';
-import { describeMissing } from './waiting';
+import { describeGuarded, describeMissing } from './waiting';
 
 export function secretRef({ namespace, name }: TargetSecret): ObjectRef {
   return { kind: 'Secret', namespace, name };
@@ -67,8 +67,28 @@ function isDue(key: TargetKey, context: Context): boolean {
     return false;
   }
   if (!live) return true;
+  const guarded = guardedKeyOf(key, context);
+  if (guarded) {
+    context.waits.push(describeGuarded(guarded));
+    return false;
+  }
   // A key without a record holds a value that differs from ours.
   return context.state.written.has(key.id) && !isUpToDate(key, context);
+}
+
+/**
+ * The key whose generated value would give way to text from git, if this one is that key or has a copy. It happens
+ * unasked when a chart's published password can no longer be replaced, and the database still has the generated one.
+ */
+function guardedKeyOf({ id }: TargetKey, { keys, state, config }: Context): TargetKey | undefined {
+  const left = state.written.get(id)?.values.filter((name) => !Object.hasOwn(config.values, name)) ?? [];
+  const contents = left.flatMap((name) => state.values.get(name)?.content ?? []);
+  const holdsOne = (live: Buffer): boolean =>
+    contents.includes(live.toString('base64')) || contents.includes(live.toString());
+  return keys.find(
+    ({ template, live }) =>
+      live && holdsOne(live) && template.every((part) => typeof part === 'string') && template.join('') !== `${live}`,
+  );
 }
 
 function hasAll(live: Readonly<Record<string, string>> = {}, wanted: Readonly<Record<string, string>>): boolean {

@@ -23,6 +23,12 @@ export function describeMissing(input: ValuePart | SecretPart, neededBy: string,
   return `waiting for the value "${input.value}", which ${neededBy} needs: ${cause}; ${howToGoOn(input.value, context)}`;
 }
 
+export function describeGuarded(target: TargetKey): string {
+  const { namespace, name } = target.secret;
+  const command = `kubectl patch secret -n ${namespace} ${name} --type=merge -p '{"data":{"${target.key}":null}}'`;
+  return `${describeKey(target)} holds a generated value, and git now has plain text for it; revert that, or give the value up: ${command}`;
+}
+
 export function howToGoOn(name: string, { state }: Context): string {
   const command = `kubectl annotate secret -n ${state.ref.namespace} ${state.ref.name} '${GENERATOR_ANNOTATION.rotate}=${name}'`;
   return `write each key as its template in git has it, all with the value in use, or ask for a new value: ${command}`;

@@ -65,6 +65,19 @@ describe('a new version of the recipe', () => {
     expect(await deploy('session', 'cache', 'db')).toEqual(added);
   });
 
+  test.each(['published', ''])('that has the text %j for a password waits until that is given up', async (text) => {
+    await secrets.run({ p: TEXT }, { db: { password: [P] }, web: { url: url('db') } });
+    const before = [secrets.get('db'), secrets.get('web')];
+    const plain = { db: { password: [text] }, web: { url: [`postgres://shop:${text}@db/shop`] } };
+    expect(await secrets.run({}, plain)).toEqual([
+      expect.stringContaining('password of Secret shop/db holds a generated'),
+    ]);
+    expect([secrets.get('db'), secrets.get('web')]).toEqual(before);
+    secrets.set('db', { password: '' });
+    expect(await secrets.run({}, plain)).toEqual([]);
+    expect([secrets.get('db'), secrets.get('web')]).toEqual([{ password: text }, { url: plain.web.url[0] }]);
+  });
+
   test('that makes one value of two different texts replaces neither', async () => {
     await secrets.run({}, { db: { a: ['one'], b: ['two'] } });
     expect((await secrets.run({ p: TEXT }, { db: { a: [P], b: [P] } })).join()).toContain('disagree on the value "p"');
