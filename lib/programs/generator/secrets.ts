@@ -1,4 +1,4 @@
-import { isSecretPart } from '../../manifest/recipe-parts';
+import { isSecretPart, secretPartsOf } from '../../manifest/recipe-parts';
 import { GENERATED_LABEL, KEEP_ANNOTATIONS, type ObjectRef, type TargetSecret } from '../../synth/generator/contract';
 import { conceal } from '../kit/failure';
 import { isUpToDate, recordWritten } from './adopt';
@@ -77,18 +77,18 @@ function isDue(key: TargetKey, context: Context): boolean {
 }
 
 /**
- * The key whose generated value would give way to text from git, if this one is that key or has a copy. It happens
- * unasked when a chart's published password can no longer be replaced, and the database still has the generated one.
+ * The key whose generated value would be written over, if this one is that key or has a copy. A chart may bring back
+ * its published password unasked, or make one password of two. A reference to the user's Secret is their own choice.
  */
-function guardedKeyOf({ id }: TargetKey, { keys, state, config }: Context): TargetKey | undefined {
+function guardedKeyOf({ id }: TargetKey, context: Context): TargetKey | undefined {
+  const { keys, state, config } = context;
   const left = state.written.get(id)?.values.filter((name) => !Object.hasOwn(config.values, name)) ?? [];
   const contents = left.flatMap((name) => state.values.get(name)?.content ?? []);
-  const holdsOne = (live: Buffer): boolean =>
-    contents.includes(live.toString('base64')) || contents.includes(live.toString());
-  return keys.find(
-    ({ template, live }) =>
-      live && holdsOne(live) && template.every((part) => typeof part === 'string') && template.join('') !== `${live}`,
-  );
+  return keys.find(({ template, live }) => {
+    const holdsOne = live && (contents.includes(live.toString('base64')) || contents.includes(live.toString()));
+    if (!holdsOne || secretPartsOf(template).length > 0 || missingInputs(template, context).length > 0) return false;
+    return !render(template, context).includes(live);
+  });
 }
 
 function hasAll(live: Readonly<Record<string, string>> = {}, wanted: Readonly<Record<string, string>>): boolean {

@@ -26,7 +26,7 @@ export function describeMissing(input: ValuePart | SecretPart, neededBy: string,
 export function describeGuarded(target: TargetKey): string {
   const { namespace, name } = target.secret;
   const command = `kubectl patch secret -n ${namespace} ${name} --type=merge -p '{"data":{"${target.key}":null}}'`;
-  return `${describeKey(target)} holds a generated value, and git now has plain text for it; revert that, or give the value up: ${command}`;
+  return `${describeKey(target)} holds a generated value, and git now has something else for it; revert that, or give the value up: ${command}`;
 }
 
 export function howToGoOn(name: string, { state }: Context): string {

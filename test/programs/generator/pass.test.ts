@@ -78,6 +78,17 @@ describe('a new version of the recipe', () => {
     expect([secrets.get('db'), secrets.get('web')]).toEqual([{ password: text }, { url: plain.web.url[0] }]);
   });
 
+  test('that makes one value of two generated ones replaces neither, while a reference may replace one', async () => {
+    await secrets.run({ p: TEXT, q: TEXT }, { db: { a: [P], b: [Q] } });
+    const before = secrets.get('db');
+    expect((await secrets.run({ p: TEXT }, { db: { a: [P], b: [P] } })).join()).toContain('key b of Secret shop/db');
+    expect(secrets.get('db')).toEqual(before);
+    secrets.set('mine', { password: 'chosen' });
+    const reference = { secret: 'mine', key: 'password', namespace: 'shop' };
+    expect(await secrets.run({ p: TEXT }, { db: { a: [P], b: [reference] } })).toEqual([]);
+    expect(secrets.get('db')).toEqual({ ...before, b: 'chosen' });
+  });
+
   test('that makes one value of two different texts replaces neither', async () => {
     await secrets.run({}, { db: { a: ['one'], b: ['two'] } });
     expect((await secrets.run({ p: TEXT }, { db: { a: [P], b: [P] } })).join()).toContain('disagree on the value "p"');
