@@ -91,7 +91,7 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   const nextLock: Lock = {
     ...lock,
     fluxNamespace: input.fluxNamespace,
-    releases: withHookRecords(nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock), schedule),
+    releases: withHookRecords(nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock), schedule, lock),
     plainObjects: new Map(plainObjects.map((plain) => [plain.key, plain.protected])),
     revisions,
   };

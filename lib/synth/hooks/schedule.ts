@@ -52,8 +52,19 @@ export function scheduleHooks(all: readonly Resource[], lock: Lock, hasFluxWaves
   return { resources, naming, records };
 }
 
-export function withHookRecords(releases: Lock['releases'], { records }: Schedule): Map<string, ReleaseLock> {
-  return new Map([...releases].map(([name, release]) => [name, { ...release, hooks: records.get(name) }]));
+export function withHookRecords(
+  releases: Lock['releases'],
+  { records }: Schedule,
+  lock: Lock,
+): Map<string, ReleaseLock> {
+  const hooksOf = (name: string): HooksLock | undefined => records.get(name) ?? spentRequests(lock.releases.get(name));
+  return new Map([...releases].map(([name, release]) => [name, { ...release, hooks: hooksOf(name) }]));
+}
+
+/** Tokens outlast the hooks and the release, or a revert that brings those back would run a restore again. */
+function spentRequests(before: ReleaseLock | undefined): HooksLock | undefined {
+  const requests = before?.hooks?.requests ?? [];
+  return requests.length > 0 && !before?.draft ? { requests, tracked: {} } : undefined;
 }
 
 function needsScheduling(object: KubeObject): boolean {

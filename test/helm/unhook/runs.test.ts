@@ -90,6 +90,15 @@ describe('an install-only hook', () => {
     expect((await folder.commit(shop(2), '--rerun', '*=all')).runs).toEqual(['backup', 'publish']);
   });
 
+  test('a token stays spent through commits without any hook', async () => {
+    const folder = new Folder();
+    const flags = ['--installed', '--rerun', 'restore=monday'];
+    expect((await folder.commit(shop(), ...flags)).runs).toContain('restore');
+    await folder.commit([web()]);
+    await folder.commit([web(2)]);
+    expect((await folder.commit(shop(), ...flags)).jobs).toEqual(['backup', 'publish']);
+  });
+
   test('--first-install starts over for a draft or an empty cluster, once for each token', async () => {
     const folder = new Folder();
     await folder.commit(shop());
