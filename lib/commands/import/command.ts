@@ -1,19 +1,22 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- each kind of input loads only its own code */
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { HooklessError } from '../../base/problems';
+import { fluxVersionFault } from '../../output/flux/version';
 import { chartArgument, checkChartName, isBuiltIn, refuseHelmFlags } from '../shared/chart-argument';
 import { addHelmFlags, type HelmFlags, helmOptionsOf } from '../shared/helm-flags';
 import type { Io } from '../shared/io';
 import { ignoreOption } from '../shared/rule-flag';
 import { addUnhookFlags, checkUnhookFlags, type UnhookFlags } from '../shared/unhook-flags';
 import { addValuesFlags, reportWarnings, type ValuesFlags } from '../shared/values-flags';
+import type { WiringFlags } from '../shared/wiring-flags';
 import type { ImportedApp } from './model';
 import { printApp } from './print-app';
 import type { StreamFlags } from './stream/stream';
 
-type ImportFlags = ValuesFlags & HelmFlags & UnhookFlags & StreamFlags;
+type ImportFlags = ValuesFlags & HelmFlags & UnhookFlags & StreamFlags & Pick<WiringFlags, 'fluxVersion'>;
 
 /** Any other flag is about one chart. */
-const STREAM_FLAGS = ['from', 'var', 'namespace', 'notSecret', 'strict'];
+const STREAM_FLAGS = ['from', 'var', 'namespace', 'notSecret', 'strict', 'fluxVersion'];
 
 export function register(program: Command, io: Io): void {
   const command: Command = addValuesFlags(program.command('import'), chartArgument())
@@ -24,6 +27,7 @@ export function register(program: Command, io: Io): void {
       collect,
     )
     .option('--var <name=value>', 'with --from: what Flux puts for ${NAME}', collectVariable)
+    .option('--flux-version <version>', "the cluster's Flux; from 2.7, a change waits only for waves that changed")
     // Helm's names for what we do by default.
     .addOption(new Option('--include-crds').hideHelp())
     .addOption(new Option('--create-namespace').hideHelp());
@@ -61,9 +65,12 @@ Examples:
   hookless import infra openvox -f infra/values.yaml --subchart puppetserver`,
     )
     .action((name: string | undefined, chart: string | undefined, flags: ImportFlags) => {
+      const { fluxVersion } = flags;
+      const fault = fluxVersion === undefined ? undefined : fluxVersionFault(fluxVersion);
+      if (fault) throw new HooklessError({ place: '--flux-version', ...fault });
       const app = read(name, chart, flags);
       reportWarnings([...(app.warnings ?? []), ...app.releases.flatMap(({ warnings }) => warnings)], flags, io);
-      io.stdout(printApp(app));
+      io.stdout(printApp(app, fluxVersion));
     });
 }
 

@@ -7,17 +7,18 @@ const INSTALLED = 'With "installed: true" no install-only hook runs. Delete it f
 const NOT_TAKEN = 'Not taken from the input. Leave these where they are, or add them to a Release with ManifestFile:';
 
 /** A whole TypeScript app. */
-export function printApp({ releases, warnings = [], notTaken = [] }: ImportedApp): string {
+export function printApp({ releases, warnings = [], notTaken = [] }: ImportedApp, fluxVersion?: string): string {
   const printer = new ReleasePrinter(variableNames(releases));
   const statements = releases.map((release) => printer.print(release));
   const dependencies = releases.flatMap((release) => printer.dependenciesOf(release));
   const appComments = warnings.flatMap((warning) => commentLines(toNote(warning).text, ''));
   if (releases.some(({ props }) => field(props, 'installed'))) appComments.push(...commentLines(INSTALLED, ''));
+  const appProps = fluxVersion === undefined ? '' : `{ flux: { version: ${stringLiteral(fluxVersion)} } }`;
   const leftOut = notTaken.length > 0 ? [NOT_TAKEN, ...notTaken.map((line) => `- ${line}`)] : [];
   const paragraphs = [
     `import { ${[...printer.imports].join(', ')} } from 'cdk8s-hookless';`,
     ...printer.texts.statements,
-    [...appComments, 'const app = new GitOpsApp();'].join('\n'),
+    [...appComments, `const app = new GitOpsApp(${appProps});`].join('\n'),
     ...statements,
     dependencies.join('\n'),
     leftOut.flatMap((line) => commentLines(line, '')).join('\n'),

@@ -242,3 +242,14 @@ test.each([
   const result = await hookless(['import', ...args], { stdin: stream(WEB) });
   expect(result).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(message) });
 });
+
+test("--flux-version is the app's flux.version, and must be one", async () => {
+  const stdin = stream(CHARTS, release('web'));
+  const run = (version: string) => hookless(['import', '--from', '-', '--flux-version', version], { stdin });
+  expect((await run('v2.7.5')).stdout).toContain("new GitOpsApp({ flux: { version: 'v2.7.5' } });");
+  expect(await run('latest')).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('no version of Flux'),
+  });
+});
