@@ -40,6 +40,11 @@ function processFor({ executable, cwd, env }: Helm, { args, stdin = '' }: HelmCa
   return { program: executable, args, options: { cwd, env: { ...env, TZ: 'UTC' }, input: stdin, ...limits } };
 }
 
+/** Helm quotes an address with its login and its signed query. */
+function withPublicAddresses(text: string): string {
+  return text.replace(/(?<=:\/\/)[^\s"]+/g, (rest) => rest.replace(/^[^/]*@/, '***@').replace(/\?.+/, '?***'));
+}
+
 function outputOf(helm: Helm, call: HelmCall, { failure, status, stdout, stderr }: Outcome): Buffer {
   const { place } = helm;
   const refuse = (message: string, fix: string): HooklessError => new HooklessError({ place, message, fix });
@@ -62,6 +67,6 @@ function outputOf(helm: Helm, call: HelmCall, { failure, status, stdout, stderr 
       );
   }
   if (status === 0) return stdout;
-  const lastLines = stderr.toString().trim().slice(-4000);
+  const lastLines = withPublicAddresses(stderr.toString()).trim().slice(-4000);
   throw refuse(`helm ${call.args[0]} failed:${quoteLines(lastLines)}`, call.fix);
 }

@@ -4,27 +4,29 @@ import { join } from 'node:path';
 import { LIMITS, overLimit } from '../../base/limits';
 import { HooklessError } from '../../base/problems';
 import { compareText } from '../../manifest/kinds';
-import { entriesOf, TOOL_FOLDERS } from '../../workspace/files';
+import { entriesOf } from '../../workspace/files';
 import { readInput } from '../../workspace/input';
+import { ignoreTest } from './helmignore';
 
 /** A chart's files, by their path from its Chart.yaml. */
 export type ChartFiles = ReadonlyMap<string, Buffer>;
 
 const SUBCHART_ARCHIVE = /^((?:.*\/)?charts\/)[^/]+\.tgz$/;
 
-/** The files in a chart's folder. Like Helm, it follows links. */
+/** The files in a chart's folder. Like Helm, it follows links and heeds .helmignore. */
 export function filesInFolder(root: string, place: string): ChartFiles {
   const files = new Map<string, Buffer>();
   const count = byteCounter(place);
+  const isIgnored = ignoreTest(root);
   const visit = (prefix: string, above: readonly string[]): void => {
     const folder = realpathSync(join(root, prefix));
     if (above.includes(folder)) return;
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       const kind = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
-      if (kind?.isDirectory() && !TOOL_FOLDERS.includes(entry.name))
-        visit(`${prefix}${entry.name}/`, [...above, folder]);
-      if (!kind?.isFile()) continue;
+      if (!kind || entry.name === '.git' || isIgnored(prefix + entry.name, kind.isDirectory())) continue;
+      if (kind.isDirectory()) visit(`${prefix}${entry.name}/`, [...above, folder]);
+      if (!kind.isFile()) continue;
       const bytes = readInput(path, path);
       count(bytes.length);
       files.set(prefix + entry.name, bytes);

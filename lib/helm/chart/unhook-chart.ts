@@ -2,19 +2,20 @@ import { HooklessError, type Problem } from '../../base/problems';
 import type { ChartPin } from '../../lock/chart';
 import { fieldsAt, isKind } from '../../manifest/object';
 import { prepareAside } from '../../workspace/side-by-side';
-import { rendersOf } from '../renders';
+import { type RenderableChart, rendersOf } from '../renders';
 import type { Helm } from '../run-helm';
 import { UNSTABLE_RENDER } from '../unhook/differences';
 import type { Item, Spelling, UnhookOptions } from '../unhook/model';
 import { unhook, type Unhooked } from '../unhook/unhook';
 import type { Values } from '../values/values';
 import { CacheEntry } from './cache';
-import { withSubchartsOpen } from './files';
+import { type ChartFiles, withSubchartsOpen } from './files';
 import type { SortedFlags } from './flags';
 import { helmIdentity } from './helm-identity';
+import { guardedJobs, mayGuardJobs, withGuardedJobs } from './install-guards';
 import { loadChart, type LoadedChart } from './load';
 import type { HelmOptions } from './options';
-import { renderAll } from './render';
+import { renderAll, type Template } from './render';
 import { integerFlags } from './values';
 
 /** One release of a chart, as the user asked for it. */
@@ -38,6 +39,8 @@ export interface ChartSpelling {
 
 /** An archive, a digest, or an `oci://` address with a version for its tag. */
 const PINNED_CHART = /\.tgz$|@sha256:|:\d[^/]*$/;
+
+const IS_UPGRADE = '--is-upgrade';
 
 /** Loads a chart, renders it unless the result is cached, and takes it off its hooks. */
 export function unhookChart(request: ChartRequest): Unhooked & { readonly pin?: ChartPin } {
@@ -83,18 +86,32 @@ function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
   const renders = chart.lend((path, ownFlags) => {
     const flags = [...renderFlags(request), ...ownFlags];
     const template = { helm, name, chart: path, flags, given: values };
+    const files = withSubchartsOpen(chart.files, helm.place);
     return rendersOf(
       {
         namespace,
         values,
-        files: () => withSubchartsOpen(chart.files, helm.place),
-        render: (valueSets) => renderAll(template, valueSets),
+        files: () => files,
+        render: rendererOf(template, files),
       },
       options,
       spelling,
     );
   });
   return unhook({ ...renders, clock }, options, spelling);
+}
+
+/** A Job that a chart renders only for an install is an install-only hook, whatever its annotations say. */
+function rendererOf(template: Template, files: ChartFiles): RenderableChart['render'] {
+  if (template.flags.includes(IS_UPGRADE) || !mayGuardJobs(files)) return (valueSets) => renderAll(template, valueSets);
+  const upgrade = { ...template, flags: [...template.flags, IS_UPGRADE] };
+  let guarded: ReadonlySet<string> | undefined;
+  return (valueSets) => {
+    const renders = renderAll(template, valueSets);
+    const keys = guarded ?? guardedJobs(renders[0], () => renderAll(upgrade, [valueSets[0]])[0]);
+    guarded = keys;
+    return renders.map((render) => withGuardedJobs(render, keys));
+  };
 }
 
 function renderFlags({ namespace, source, flags }: ChartRequest): string[] {

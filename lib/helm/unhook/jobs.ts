@@ -123,6 +123,8 @@ export function withConfigHashes(items: readonly Item[]): Item[] {
   return items.map((item) => {
     const { object } = item;
     if (!isJob(object) || !runsAt(object) || annotation(object, HOOKLESS.configHash) !== undefined) return item;
+    // An ordinary Job that only an install renders had no such hash in the name that a format 1 lock knows it by.
+    if (!item.hook && runsAt(object) === 'install') return item;
     const configs = referencesOf(object)
       .filter(({ kind }) => kind === 'ConfigMap')
       .flatMap((reference) => catalog.resolve(reference)?.subject ?? [])

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookless } from '../../support/cli';
-import { readFiles, tempDir } from '../../support/files';
+import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { configMap, deployment, hook, job, secret, stream } from '../../support/manifests';
 import { standInHelm } from '../../support/stand-in-helm';
 
@@ -61,6 +61,43 @@ test.each([
 test('with --repo, a built-in name is a chart in that repository', async () => {
   const { template } = setUp();
   expect((await template('litmus-agent', '--repo', 'https://charts.example.com')).stdout).toContain('name: web');
+});
+
+test("Helm's error shows no login or query of an address", async () => {
+  const { template, helm } = setUp();
+  writeFileSync(helm, `#!/bin/sh\necho 'Get "https://ci:hun@ter2@example.com/a.tgz?sig=hunter3": refused' >&2; exit 1`);
+  expect((await template('oci://example.com/shop')).stderr).toContain('"https://***@example.com/a.tgz?***": refused');
+});
+
+describe('a Job that only an install renders', () => {
+  const seeds = [job('seed'), hook('post-install,post-upgrade', job('restore'))];
+  const jobsOnceInstalled = async (atUpgrade: object[] | undefined) => {
+    const { template, folder, helm } = setUp([...CHART, ...seeds]);
+    writeFiles(folder, { 'templates/seed.yaml': '{{ if .Release.IsInstall }}\nkind: Job\n{{ end }}' });
+    if (atUpgrade) writeFiles(folder, { 'upgrade.yaml': stream(...atUpgrade) });
+    const asUpgrade = 'case "$*" in *--is-upgrade*) exec cat "$last/upgrade.yaml" ;; esac\ncase $1 in';
+    writeFileSync(
+      helm,
+      readFileSync(helm, 'utf8').replace('case $1 in', () => asUpgrade),
+    );
+    const jobs = async (...flags: string[]) => {
+      const { stdout } = await template(folder, ...flags);
+      return ['migrate', 'restore', 'seed'].filter((name) => stdout.includes(`name: ${name}`));
+    };
+    expect(await jobs()).toEqual(['migrate', 'restore', 'seed']);
+    return jobs('--installed');
+  };
+
+  test('is install-only, hook or not', async () => {
+    expect(await jobsOnceInstalled(CHART)).toEqual(['migrate']);
+  });
+
+  test.each([
+    ['may have another name at an upgrade', [...CHART, job('seed-x7k2p')]],
+    ['is in a chart that refuses an upgrade', undefined],
+  ])('stays if it %s', async (_, atUpgrade) => {
+    expect(await jobsOnceInstalled(atUpgrade)).toEqual(['migrate', 'restore', 'seed']);
+  });
 });
 
 describe('a remote chart', () => {
@@ -124,6 +161,7 @@ describe('the cache', () => {
     ['a flag of ours', () => ['--phase', 'migrate=post']],
     ['a file of the chart', ({ folder }) => writeFileSync(join(folder, 'values.yaml'), 'a: b')],
     ['a file that the chart links to', ({ cwd }) => writeFileSync(join(cwd, 'linked'), 'two')],
+    ['a file in node_modules', ({ folder }) => void writeFiles(folder, { 'node_modules/a.js': '1' })],
     ["Helm's version", ({ home }) => writeFileSync(join(home, 'version'), 'v4.1.0')],
     ['a damaged entry', ({ entries }) => writeFileSync(entries()[0], readFileSync(entries()[0]).subarray(1))],
   ])('misses for %s', async (_, change) => {
@@ -143,6 +181,21 @@ describe('the cache', () => {
     const { template, folder, entries } = setUp(objects);
     expect((await template(folder, ...flags)).code).toBe(0);
     expect(entries()).toEqual([]);
+  });
+
+  test.each([
+    ['dist/\r\n*.log\n/notes', ['dist/a', 'deep/dist/a', 'deep/a.log', 'notes'], false],
+    ['dist/', ['dist'], true],
+    ['/notes', ['deep/notes'], true],
+    ['*.log', ['a-log'], true],
+  ])('with the .helmignore %j and new files %j, renders again: %s', async (rules, paths, rendersAgain) => {
+    const { template, folder, renders } = setUp();
+    writeFiles(folder, { '.helmignore': rules });
+    await template(folder);
+    const rendered = renders();
+    writeFiles(folder, Object.fromEntries(paths.map((path) => [path, 'new'])));
+    expect((await template(folder)).code).toBe(0);
+    expect(renders() > rendered).toBe(rendersAgain);
   });
 
   test('shows nothing of a render', async () => {
