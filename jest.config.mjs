@@ -1,3 +1,5 @@
+import process from 'node:process';
+
 // Tests leave nothing in the user's cache of renders. Those of the cache itself give it a folder.
 process.env.HOOKLESS_NO_CACHE = '1';
 

@@ -36,7 +36,10 @@ export const releaseFileSchema = z.strictObject({
   application: z.optional(z.string().check(z.regex(DNS_LABEL.pattern))),
   chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),
   hooks: z.optional(z.strictObject({ requests: z.array(hash), tracked: z.record(objectKey, tracked) })),
-  objects: z.record(objectKey, z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag })),
+  objects: z.record(
+    objectKey,
+    z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag }),
+  ),
 });
 export const revisionFileSchema = z.strictObject({
   seq: z.int().check(z.gte(0)),

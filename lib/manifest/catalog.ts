@@ -138,10 +138,8 @@ export class Catalog<S extends { readonly object: KubeObject }> {
 
     // An object's own output is nothing to wait for.
     if (!hasLikelyMakers(reference) || isOutputField(reference)) return [];
-    const likelyMakers = (this.likelyMakers ??= new LikelyMakers(
-      this.subjects,
-      (target) => this.objects.get(keyOf(target))?.object,
-    ));
+    this.likelyMakers ??= new LikelyMakers(this.subjects, (target) => this.objects.get(keyOf(target))?.object);
+    const { likelyMakers } = this;
     const makers = getOrAdd(this.guessedMakers, keyOf(reference), () =>
       likelyMakers.of(reference).map((subject): Provider<S> => ({ subject, needs: 'exist', guess: true })),
     );

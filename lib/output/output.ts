@@ -114,12 +114,7 @@ function synthesizeFor({ cluster, wiringPrefix, flux, argoCd }: Settings, input:
   return argoCd ? prepareForArgoCd(synthesis, lock, argoCd, sharedRelease) : synthesis;
 }
 
-function wiringOf(
-  synthesis: Synthesis,
-  files: readonly File[],
-  { flux, argoCd }: Settings,
-  patcher: Patcher,
-): Wiring {
+function wiringOf(synthesis: Synthesis, files: readonly File[], { flux, argoCd }: Settings, patcher: Patcher): Wiring {
   const patched = (object: object): KubeObject => patcher.apply(object as KubeObject);
   const ofFlux = flux ? fluxWiring(synthesis, flux, files, patched) : { waves: [], warnings: [] };
   return { ...ofFlux, applications: argoCd ? applications(synthesis, argoCd).map(patched) : [] };

@@ -69,7 +69,12 @@ function onDisk(outdir: string): Read {
 }
 
 /** By path. A file is named after its object, so namesakes have the same one. */
-function clashingObjects({ files }: Draft, paths: readonly string[], readOther: Read, isDeployed: (other: KubeObject) => boolean): Map<string, KubeObject> {
+function clashingObjects(
+  { files }: Draft,
+  paths: readonly string[],
+  readOther: Read,
+  isDeployed: (other: KubeObject) => boolean,
+): Map<string, KubeObject> {
   const clashing = new Map<string, KubeObject>();
   for (const path of paths) {
     const other = objectOf(readOther(path));

@@ -22,7 +22,9 @@ const folders = (dir: string) => ({ outdir: join(dir, 'dist'), lockDir: join(dir
 afterEach(() => delete process.env.CDK8S_OUTDIR);
 
 test('it gives the objects with every patch, their waves, the wiring, plain charts and warnings', () => {
-  const result = synthForTest(shopApp({ argoCd: { repoURL: 'https://example.com/infra.git', hasSyncTimeout: true } }).app);
+  const result = synthForTest(
+    shopApp({ argoCd: { repoURL: 'https://example.com/infra.git', hasSyncTimeout: true } }).app,
+  );
   expect(result.object('Deployment', 'web').spec!.replicas).toBe(7);
   expect(result.waveOf('Job', 'migrate')).toBeLessThan(result.waveOf('Deployment', 'web'));
   expect(result.object('Kustomization', 'shop-wave-99').spec.timeout).toBe('9m');

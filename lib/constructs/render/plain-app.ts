@@ -64,7 +64,10 @@ function synthesizeShares(root: IConstruct): Map<string, KubeObject[]> {
     )
     .flatMap((identity) => [identity, { ...identity, namespace: '' }]);
   input.report.errors.push(...input.resources.flatMap(({ object, place }) => misreadText(object, place)));
-  const synthesis = synthesize({ ...input, argoCdWaits: true, existing: [...(input.existing ?? []), ...plain] }, EMPTY_LOCK);
+  const synthesis = synthesize(
+    { ...input, argoCdWaits: true, existing: [...(input.existing ?? []), ...plain] },
+    EMPTY_LOCK,
+  );
   printWarnings(synthesis.warnings);
 
   const shares = new Map(
