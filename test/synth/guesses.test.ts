@@ -387,3 +387,83 @@ describe('dropDependency', () => {
     expect(problemsOf(() => app.preview())[0].message).toContain('has no object in a release of this app');
   });
 });
+
+describe('a guess between releases that gives way', () => {
+  function contradicting() {
+    const { app, shop } = newShop();
+    const other = new Release(app, 'other', { namespace: 'shop', createNamespace: false });
+    return { app, mill: widget(shop, 'mill', { drive: 'river' }), river: widget(other, 'river', { title: 'mill' }) };
+  }
+  const warningsOf = (app) => app.preview().synthesis.warnings.map(({ message }) => message);
+
+  test('to another guess gets a warning', () => {
+    expect(warningsOf(contradicting().app)).toEqual([
+      expect.stringMatching(/^Widget shop\/mill .*spec.drive.* Widget shop\/river of the release other/),
+      expect.stringMatching(/^Widget shop\/river .*spec.title.* Widget shop\/mill of the release shop/),
+    ]);
+  });
+
+  test.each([
+    ['the true one is stated', ({ mill, river }) => mill.addDependency(river)],
+    ['the false one is dropped', ({ mill, river }) => dropDependency(river, mill)],
+  ])('gets none once %s', (_, settle) => {
+    const { app, ...widgets } = contradicting();
+    settle(widgets as any);
+    expect(warningsOf(app)).toEqual([]);
+    expect(waitsOf(app, 'shop')).toEqual(['other']);
+  });
+});
+
+describe('what an operator finds without a reference', () => {
+  const inBrew = (scope: Construct, kind: string, name: string, spec: object = {}) =>
+    object(scope, `${kind.toLowerCase()}.brew.io/v1`, kind, name, { spec });
+
+  test('comes with the resource that seems to make a Secret', () => {
+    const { app, shop } = newShop();
+    inBrew(shop, 'Tap', 'bar');
+    inBrew(shop, 'Tap', 'garden');
+    inBrew(shop, 'Cellar', 'default');
+    inBrew(shop, 'Waiter', 'client', { url: 'http://web:80' });
+    widget(shop, 'foreign');
+    account(shop, 'brew-pods', []);
+    service(shop, 'web');
+    deployment(shop, 'web', { volumes: [{ name: 'login', secret: { secretName: 'bar-credentials' } }] });
+    expect(wavesOf(app)).toMatchObject({
+      'Tap bar': 98,
+      'Cellar default': 98,
+      'ServiceAccount brew-pods': 98,
+      'ClusterRoleBinding brew-pods': 98,
+      'Tap garden': 99,
+      'Waiter client': 99,
+      'Widget foreign': 99,
+      'Deployment web': 99,
+    });
+  });
+
+  test("is named by a label of the operator's own", () => {
+    const { app, shop, early } = withEarlyWidget();
+    early.metadata.addLabel('example.com/cluster', 'mine');
+    early.metadata.addLabel('app.kubernetes.io/part-of', 'other');
+    widget(shop, 'mine');
+    widget(shop, 'other');
+    expect(wavesOf(app)).toMatchObject({ 'Widget mine': 98, 'Widget other': 99 });
+  });
+
+  test('shares the wave of the operator, if that takes its settings from it', () => {
+    const { app, shop } = newShop();
+    deployment(shop, 'operator', { ...account(shop, 'operator', [onWidgets()]), ...command('--settings=tuning') });
+    widget(shop, 'tuning');
+    widget(shop, 'served');
+    expect(wavesOf(app)).toMatchObject({ 'Deployment operator': 98, 'Widget tuning': 98, 'Widget served': 99 });
+  });
+
+  test("may be a CNI's policy that selects a pod", () => {
+    const { app, shop } = newShop();
+    deployment(shop, 'web').addDependency(deployment(shop, 'db'));
+    for (const name of ['web', 'db']) {
+      const spec = { endpointSelector: { matchLabels: { app: name } } };
+      object(shop, 'cilium.io/v2', 'CiliumNetworkPolicy', `of-${name}`, { spec });
+    }
+    expect(wavesOf(app)).toMatchObject({ 'CiliumNetworkPolicy of-db': 98, 'CiliumNetworkPolicy of-web': 99 });
+  });
+});

@@ -15,6 +15,8 @@ export interface Arc {
 export interface BrokenCycles {
   /** The arcs that gave way. */
   readonly dropped: Arc[];
+  /** Those of them that lead to another release, and gave way to what may itself be a false guess. */
+  readonly contested: Arc[];
   /** One cycle for each group of objects in which no arc could give way. */
   readonly cycles: Arc[][];
 }
@@ -49,7 +51,12 @@ export function untangle(arcs: readonly Arc[], result: BrokenCycles): void {
       result.cycles.push(cycleIn(tangles[0]));
       return;
     }
-    const dropped = new Set(tangles.flatMap((tangle) => arcsThatGiveWay(tangle, yields)));
+    const dropped = new Set<Arc>();
+    for (const tangle of tangles) {
+      const givingWay = arcsThatGiveWay(tangle, yields);
+      for (const arc of givingWay) dropped.add(arc);
+      for (const arc of contestedAmong(givingWay, tangle)) result.contested.push(arc);
+    }
     for (const arc of dropped) result.dropped.push(arc);
     kept = candidates.filter((arc) => !dropped.has(arc));
   }
@@ -68,7 +75,7 @@ function arcsThatGiveWay(tangle: readonly Arc[], yields: number): Arc[] {
     ...byTarget(equals.filter(({ strict }) => !strict)),
     ...byTarget(equals.filter(({ strict }) => strict)),
   ];
-  const searches = Math.max(MIN_SEARCHES, Math.floor(SEARCH_STEPS / tangle.length));
+  const searches = searchesIn(tangle);
 
   for (const batch of batches.slice(0, searches)) {
     const closers = strictPathsFrom(batch[0], kept);
@@ -79,6 +86,27 @@ function arcsThatGiveWay(tangle: readonly Arc[], yields: number): Arc[] {
   }
   if (batches.length <= searches) return dropped;
   return [...dropped, ...arcsAgainstOrder(batches.slice(searches).flat(), [...kept.values()].flat())];
+}
+
+/** A guess that closes a cycle with facts alone is refuted. Of those that contradict each other, any may be true. */
+function contestedAmong(givingWay: readonly Arc[], tangle: readonly Arc[]): Arc[] {
+  const crossing = givingWay.filter(({ edge, yields }) => edge.crossesReleases && yields <= YIELDS.mentioned);
+  if (crossing.length === 0) return [];
+  const facts = tangle.filter(({ edge, yields }) => !edge.guess || yields === YIELDS.never);
+  const factsByNode = groupBy(facts, ({ from }) => from);
+  const batches = byTarget(crossing);
+  if (batches.length > searchesIn(tangle)) return crossing;
+  const refuted = new Set<Arc>();
+  for (const batch of batches) {
+    const closers = strictPathsFrom(batch[0], factsByNode);
+    for (const arc of batch) if (closers.has(arc.from)) refuted.add(arc);
+  }
+  const stillTangled = new Set(tanglesAmong(tangle.filter((arc) => !refuted.has(arc))).flat());
+  return crossing.filter((arc) => stillTangled.has(arc));
+}
+
+function searchesIn(tangle: readonly Arc[]): number {
+  return Math.max(MIN_SEARCHES, Math.floor(SEARCH_STEPS / tangle.length));
 }
 
 function byTarget(arcs: readonly Arc[]): Arc[][] {

@@ -35,7 +35,7 @@ export class WaveGraph {
 
   /** Drops arcs that yield until no cycle has a strict arc. The objects of any other cycle share a wave. */
   public breakCycles(): BrokenCycles {
-    const result: BrokenCycles = { dropped: [], cycles: [] };
+    const result: BrokenCycles = { dropped: [], contested: [], cycles: [] };
     const tangles = this.tangles();
     if (tangles.length === 0) return result;
 

@@ -146,11 +146,17 @@ export function labelIndexKeys(namespace: string, labels: Fields): string[] {
 
 /** The pods that an object applies to, as a LabelSelector. */
 export function podSelectorOf(object: KubeObject): Fields | undefined {
-  if (isCustomResource(object)) return undefined;
+  if (isCustomResource(object)) return customPolicySelectorOf(object);
   if (object.kind === 'NetworkPolicy') return fieldsAt(object, 'spec', 'podSelector');
   if (object.kind === 'LimitRange' || object.kind === 'ResourceQuota') return {};
   if (!isKind(object, 'Service')) return undefined;
   // Unlike an empty LabelSelector, a Service without a selector selects nothing.
   const matchLabels = fieldsAt(object, 'spec', 'selector');
   return Object.keys(matchLabels).length > 0 ? { matchLabels } : undefined;
+}
+
+/** A CNI's own policy may allow what a NetworkPolicy denies. A selector that we cannot read is taken to select all. */
+function customPolicySelectorOf(object: KubeObject): Fields | undefined {
+  if (!object.kind.endsWith('NetworkPolicy')) return undefined;
+  return fieldsAt(object, 'spec', 'endpointSelector');
 }

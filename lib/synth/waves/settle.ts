@@ -39,10 +39,11 @@ export function graphOfApp(edges: readonly Edge[], { resources, explicitOrder }:
 /** The edges, without the parts that give way in a cycle. Undefined once a cycle is reported in which none could. */
 export function settle(edges: readonly Edge[], app: AppGraph, report: Report): readonly Edge[] | undefined {
   const graph = graphOfApp(edges, app);
-  const { dropped, cycles } = graph.breakCycles();
+  const { dropped, contested, cycles } = graph.breakCycles();
   for (const cycle of cycles) reportCycle(cycle, graph, app.resources, report);
   if (cycles.length > 0) return undefined;
   warnOfLateBindings(dropped, app.resources, report);
+  warnOfContestedGuesses(contested, graph, app.resources, report);
   const betweenReleases = new Set(app.explicitOrder.edges.map(({ to }) => to));
   return graph.keptEdges().filter(({ to }) => !betweenReleases.has(to));
 }
@@ -56,6 +57,26 @@ function warnOfLateBindings(dropped: readonly Arc[], resources: ResourcesByKey, 
       place: (resources.get(workload) as Resource).place,
       message: `${describeKey(workload)} will start before ${describeKey(binding)}, which grants its account rights`,
       fix: 'if the pod needs those rights to turn ready, remove the dependency that holds the binding back',
+    });
+  }
+}
+
+/** One warning for each release and the release that it may need. */
+function warnOfContestedGuesses(arcs: readonly Arc[], graph: WaveGraph, resources: ResourcesByKey, report: Report): void {
+  const warnedPairs = new Set<string>();
+  for (const { from, edge } of arcs) {
+    const sourceKey = graph.keyAt(from) as string;
+    const [targetKey] = edge.to;
+    const source = resources.get(sourceKey) as Resource;
+    const { release } = resources.get(targetKey) as Resource;
+    const pair = `${source.release} ${release}`;
+    if (warnedPairs.has(pair)) continue;
+    warnedPairs.add(pair);
+    const guess = printable(`${describeKey(sourceKey)} ${edge.why} ${describeKey(targetKey)}`);
+    report.warnings.push({
+      place: source.place,
+      message: `${guess} of the release ${release}, but does not wait for it, since other guesses contradict that: if the need is real, an empty cluster may hang`,
+      fix: 'if it is real, state it with node.addDependency; if not, drop it with dropDependency',
     });
   }
 }

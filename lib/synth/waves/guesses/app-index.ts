@@ -6,6 +6,7 @@ import { logicalName } from '../../../manifest/logical-name';
 import { hostsIn, namesIn, passagesOf } from '../../../manifest/mentions';
 import { fieldsAt, type Identity, isKind, type KubeObject, stringAt } from '../../../manifest/object';
 import { podSpecsOf, selects, startsPods } from '../../../manifest/pods';
+import { factsOf } from '../../../manifest/projects/table';
 import { referencesOf } from '../../../manifest/references';
 import type { Resource } from '../../model';
 import { labelIndexKeys, podSelectorOf } from '../pod-needs';
@@ -123,6 +124,11 @@ export class AppIndex {
 
 export function namespaceOf(object: KubeObject): string {
   return object.metadata.namespace ?? '';
+}
+
+/** Whether the table says what objects of this kind refer to. */
+export function isInTable(object: KubeObject): boolean {
+  return factsOf(object)?.references !== undefined;
 }
 
 /** Whether the user's `sync-wave` annotations, or a chart's hooks, put the first object after the second. */

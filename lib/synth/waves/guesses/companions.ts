@@ -8,7 +8,7 @@ import { type Reference, referencesOf } from '../../../manifest/references';
 import type { Resource } from '../../model';
 import { YIELDS } from '../edge';
 import type { EdgeList } from '../edge-list';
-import { type AppIndex, namespaceOf, syncWaveOf } from './app-index';
+import { type AppIndex, isInTable, namespaceOf, syncWaveOf } from './app-index';
 import { covers, READ, type Rights, UPDATE } from './rights';
 
 const CONFIG_PLURALS = new Map([
@@ -72,7 +72,7 @@ export class Companions {
     }
   }
 
-  /** The Services, Jobs and operators' Services that a command, a variable or a ConfigMap names. */
+  /** The Services, Jobs, custom resources and operators' Services that a command, a variable or a ConfigMap names. */
   private namedIn(text: Resource): Use[] {
     return getOrAdd(this.usesByText, text, () => {
       const { index } = this;
@@ -83,7 +83,10 @@ export class Companions {
         const service = index.service(hostNamespace ?? namespace, name);
         const job = index.catalog.resolve({ group: 'batch', kind: 'Job', namespace, name: word })?.subject;
         const behind = service ? [service, ...index.podsBehind(service)] : index.customResourcesBehind(namespace, word);
-        for (const target of behind) if (!goesLast(target.object)) named.add(target);
+        // An operator may not start without the custom resource that holds its settings.
+        const namesakes = [...index.named(namespace, word), ...index.named('', word)];
+        const settings = namesakes.filter(({ object }) => isCustomResource(object) && !isInTable(object));
+        for (const target of [...behind, ...settings]) if (!goesLast(target.object)) named.add(target);
         if (job) named.add(job);
       }
       return [{ targets: [...named], why: 'has a command or a setting that leads to' }];

@@ -5,6 +5,7 @@ import type { Resource } from '../../model';
 import type { EdgeList } from '../edge-list';
 import { AppIndex } from './app-index';
 import { Companions } from './companions';
+import { addMakerEdges } from './makers';
 import { NamedObjects } from './named-objects';
 import { addOperatorEdges } from './operators';
 import { addPodSettingEdges } from './pod-settings';
@@ -30,6 +31,7 @@ export function addGuessedEdges(
     new NamedObjects(index, rights, list).addEdges(custom);
     addPodSettingEdges(index, list);
     addOperatorEdges(custom, index, rights, list);
+    addMakerEdges(custom, index, rights, list);
   }
   // The shared release waits for nothing, since the others wait for it.
   const dependents = resources.filter(({ release }) => release !== sharedRelease);

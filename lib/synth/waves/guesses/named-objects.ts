@@ -5,12 +5,11 @@ import { goesLast, isClaim, isCustomResource, isPassive } from '../../../manifes
 import { isOutputField } from '../../../manifest/likely-makers';
 import { formatPath, isKind, type KubeObject, objectKey } from '../../../manifest/object';
 import { podSpecsOf } from '../../../manifest/pods';
-import { factsOf } from '../../../manifest/projects/table';
 import { referencesOf } from '../../../manifest/references';
 import type { Resource } from '../../model';
 import { type Cause, YIELDS } from '../edge';
 import type { EdgeList } from '../edge-list';
-import { type AppIndex, isAnnotatedLater, MAX_NAMESAKES, namespaceOf } from './app-index';
+import { type AppIndex, isAnnotatedLater, isInTable, MAX_NAMESAKES, namespaceOf } from './app-index';
 import type { Rights } from './rights';
 import { type SpecName, specNamesOf } from './spec-names';
 import { isWebhookObject } from './webhooks';
@@ -166,7 +165,7 @@ export class NamedObjects {
 
   private add(source: Resource, match: Match, targets: readonly Resource[], cause: Cause): void {
     // The table would say so if one of its kinds needed a workload.
-    if (cause.yields === YIELDS.namesake && factsOf(source.object)?.references !== undefined) return;
+    if (cause.yields === YIELDS.namesake && isInTable(source.object)) return;
     if (mayLeaveRelease(source, match, cause.yields)) this.list.add([source], targets, { ...cause, guess: true });
     else this.list.addWithinRelease(source, targets, { ...cause, guess: true });
   }

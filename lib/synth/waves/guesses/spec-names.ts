@@ -38,7 +38,18 @@ export function specNamesOf(object: KubeObject): SpecName[] {
   for (const [key, value] of Object.entries(object)) {
     if (!NOT_SPEC.has(key)) visit(value, [key], {});
   }
+  // An operator's own label may stand for a reference, as `strimzi.io/cluster` does.
+  for (const [key, value] of Object.entries(object.metadata.labels ?? {})) {
+    const isOfVendor = key.includes('/') && vendorOf(key) === vendorOf(object.apiVersion);
+    if (isOfVendor) found.push({ name: String(value), form: 'whole', path: ['metadata', 'labels', key] });
+  }
   return found;
+}
+
+/** The domain that owns an API version or a label: `strimzi.io` for `kafka.strimzi.io/v1`. */
+export function vendorOf(qualifiedName: string): string {
+  const labels = qualifiedName.split('/')[0].split('.');
+  return labels.slice(-2).join('.');
 }
 
 function* namesInValue(value: string, path: FieldPath, holder: Fields): Iterable<SpecName> {
