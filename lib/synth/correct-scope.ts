@@ -17,7 +17,7 @@ import { clusterScopeTest } from './scope';
 
 /** Projects name the cluster-wide twin of such a kind by putting `Cluster` first. Other kinds are about a cluster. */
 const CLUSTER_WIDE_NAME =
-  /^Cluster\w*(?:Authentication|Binding|Bundle|Catalog|Generator|Issuer|Policy|Queue|Report|Role|Secret|Store|Template)$/;
+  /Clusterwide|^Cluster\w*(?:Authentication|Binding|Bundle|Catalog|Generator|Issuer|Policy|Queue|Report|Role|Secret|Store|Template)$/;
 
 /**
  * Applies the app's own entries for kinds, and takes the namespace off what turns out to have none.

@@ -449,6 +449,15 @@ describe('what an operator finds without a reference', () => {
     expect(wavesOf(app)).toMatchObject({ 'Widget mine': 98, 'Widget other': 99 });
   });
 
+  test('is selected by its labels', () => {
+    const selector = (mill: string) => ({ matchLabels: { mill } });
+    const { app, shop } = withEarlyWidget({ instanceSelector: selector('wind'), podSelector: selector('water') });
+    for (const name of ['wind', 'water']) {
+      object(shop, 'mills.example.com/v1', 'Mill', `${name}mill`).metadata.addLabel('mill', name);
+    }
+    expect(wavesOf(app)).toMatchObject({ 'Mill windmill': 98, 'Mill watermill': 99 });
+  });
+
   test('shares the wave of the operator, if that takes its settings from it', () => {
     const { app, shop } = newShop();
     deployment(shop, 'operator', { ...account(shop, 'operator', [onWidgets()]), ...command('--settings=tuning') });
@@ -457,13 +466,14 @@ describe('what an operator finds without a reference', () => {
     expect(wavesOf(app)).toMatchObject({ 'Deployment operator': 98, 'Widget tuning': 98, 'Widget served': 99 });
   });
 
-  test("may be a CNI's policy that selects a pod", () => {
+  test.each(['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'])('may be a %s that selects a pod', (kind) => {
     const { app, shop } = newShop();
     deployment(shop, 'web').addDependency(deployment(shop, 'db'));
     for (const name of ['web', 'db']) {
       const spec = { endpointSelector: { matchLabels: { app: name } } };
-      object(shop, 'cilium.io/v2', 'CiliumNetworkPolicy', `of-${name}`, { spec });
+      object(shop, 'cilium.io/v2', kind, `of-${name}`, { spec });
     }
-    expect(wavesOf(app)).toMatchObject({ 'CiliumNetworkPolicy of-db': 98, 'CiliumNetworkPolicy of-web': 99 });
+    expect(wavesOf(app)).toMatchObject({ [`${kind} of-db`]: 98, [`${kind} of-web`]: 99 });
+    expect(/name: of-db\n +namespace/.test(app.synthYaml())).toBe(kind === 'CiliumNetworkPolicy');
   });
 });

@@ -42,6 +42,7 @@ export class PodNeeds {
   private readonly selectorsByLabel = new Map<string, PodSelector[]>();
   private readonly needsByAccount = new Map<string, Need[]>();
   private readonly needsByRoles = new Map<string, Need[]>();
+  private hasClusterWideSelectors = false;
 
   /** `resources` are those of one release. */
   public constructor(
@@ -63,6 +64,7 @@ export class PodNeeds {
       const bindings = this.roles.bindingsByAccount.get(account);
       if (bindings) yield* getOrAdd(this.needsByAccount, account, () => this.needsThrough(bindings));
       yield* this.selectorsOf(namespace, labels);
+      if (this.hasClusterWideSelectors) yield* this.selectorsOf('', labels);
     }
   }
 
@@ -70,6 +72,7 @@ export class PodNeeds {
     const labelSelector = podSelectorOf(resource.object);
     if (!labelSelector) return;
     const namespace = resource.object.metadata.namespace ?? '';
+    if (namespace === '') this.hasClusterWideSelectors = true;
     const selector = getOrAdd(this.selectorsByText, JSON.stringify([namespace, labelSelector]), () => ({
       resources: [],
       labelSelector,

@@ -10,6 +10,7 @@ import { NamedObjects } from './named-objects';
 import { addOperatorEdges } from './operators';
 import { addPodSettingEdges } from './pod-settings';
 import { Rights } from './rights';
+import { addSelectorEdges } from './selected-objects';
 import { isWebhookObject, Webhooks } from './webhooks';
 
 /** Adds what the general rules make of an app's objects, for the kinds and fields that no table knows. */
@@ -29,6 +30,7 @@ export function addGuessedEdges(
   const rights = new Rights(index);
   if (custom.length > 0) {
     new NamedObjects(index, rights, list).addEdges(custom);
+    addSelectorEdges(custom, list);
     addPodSettingEdges(index, list);
     addOperatorEdges(custom, index, rights, list);
     addMakerEdges(custom, index, rights, list);
