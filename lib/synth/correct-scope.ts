@@ -69,7 +69,7 @@ function clusterScopeGuess(
   const namespaces = new Map(input.releases.map(({ name, namespace }) => [name, namespace]));
 
   return ({ object, release }) => {
-    if (!object.kind.startsWith('Cluster') || definedTypes.has(typeOf(object))) return false;
+    if (!/^Cluster|Clusterwide/.test(object.kind) || definedTypes.has(typeOf(object))) return false;
     if (factsOf(object)?.clusterScoped !== undefined) return false;
     const twin = `${object.kind.slice('Cluster'.length)}.${groupOf(object.apiVersion)}`;
     if (!CLUSTER_WIDE_NAME.test(object.kind) && !types.has(twin)) return false;

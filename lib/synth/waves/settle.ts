@@ -62,7 +62,12 @@ function warnOfLateBindings(dropped: readonly Arc[], resources: ResourcesByKey, 
 }
 
 /** One warning for each release and the release that it may need. */
-function warnOfContestedGuesses(arcs: readonly Arc[], graph: WaveGraph, resources: ResourcesByKey, report: Report): void {
+function warnOfContestedGuesses(
+  arcs: readonly Arc[],
+  graph: WaveGraph,
+  resources: ResourcesByKey,
+  report: Report,
+): void {
   const warnedPairs = new Set<string>();
   for (const { from, edge } of arcs) {
     const sourceKey = graph.keyAt(from) as string;

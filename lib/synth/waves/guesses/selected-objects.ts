@@ -26,7 +26,9 @@ export function addSelectorEdges(custom: readonly Resource[], list: EdgeList): v
       const keys = labelIndexKeys(vendorOf(source.object.apiVersion), fieldsAt(selector, 'matchLabels'));
       const targets = getOrAdd(targetsBySelector, JSON.stringify([type, selector]), () => {
         const [fewest = []] = keys.map((key) => byLabel.get(key) ?? []).sort((a, b) => a.length - b.length);
-        return fewest.filter(({ object }) => typeOf(object) !== type && selects(selector, object.metadata.labels ?? {}));
+        return fewest.filter(
+          ({ object }) => typeOf(object) !== type && selects(selector, object.metadata.labels ?? {}),
+        );
       });
       list.addWithinRelease(source, targets, { needs: 'exist', why, yields: YIELDS.mentioned, guess: true });
     }
