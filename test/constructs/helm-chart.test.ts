@@ -81,7 +81,9 @@ test.each([
   ['values with a kind', { apiVersion: 'apps/v1', kind: 'DaemonSet' }, { apiVersion: 'apps/v1', kind: 'DaemonSet' }],
 ])('valuesFiles takes %s', (_, document, values) => {
   const file = join(tempDir({ 'values.yaml': stream(document) }), 'values.yaml');
-  expect(JSON.parse(setUp(CHART, { valuesFiles: [file] }).recorded('stdin'))).toEqual(values);
+  // The stand-in shows no value, so the last render would otherwise be one that changes them to find where they go.
+  const { recorded } = setUp(CHART, { valuesFiles: [file], notSecret: Object.keys(values) });
+  expect(JSON.parse(recorded('stdin'))).toEqual(values);
 });
 
 test('the problems of all charts are reported in one run, and nothing that follows from them', () => {
