@@ -10,6 +10,7 @@ import { looksSecret, showsIn } from './user-values';
 const SHORTEST_PROBED = 4;
 /** A template's action, an escape, or a letter or digit. Only the last may change without breaking a render. */
 const SHIFTED = /\{\{.*?\}\}|\\.|([\p{L}\p{N}])/gsu;
+const DIGEST_LIKE = /^(?:[\da-f]{8,}|[a-z\d+/]{27,}=*)$/im;
 const LAST_OF_KIND: Readonly<Record<string, string>> = { z: 'y', Z: 'Y', 9: '8' };
 
 /** A render's objects, with its Secrets by what becomes of them. */
@@ -34,6 +35,8 @@ export function valuesToProbe(
 
   const decoded = (sources: readonly Source[]): string[] => secretTexts(sources).flatMap((text) => withDecoded(text));
   const outside = [textOutsideSecrets(render.all.map(({ object }) => object))];
+  // A probe serves only to vet a made Secret's text, or a checksum.
+  if (render.made.length === 0 && !DIGEST_LIKE.test(outside[0])) return { secret: [], unseen: [] };
   const inReplaced = decoded(render.replaced);
   const inOthers = decoded([...render.made, ...render.kept]);
   const hidden = candidates.filter((value) => looksSecret(value) || !showsIn(outside, value));
