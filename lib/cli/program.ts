@@ -25,7 +25,9 @@ export function createProgram(io: Io, only = ''): Command {
 
 /** Commander quotes the user's arguments. The only line break of its own comes before a suggestion. */
 function printableUsageError(text: string): string {
-  const lines = text.replace(/\n$/, '').split(/\n(?=\(Did you mean )/);
+  // A misspelt flag may have a password for its value.
+  const withoutValue = text.replace(/(?<=^error: unknown option '--[\w-]+)=.*?(?='\n(?:\(Did you mean .*)?$)/s, '');
+  const lines = withoutValue.replace(/\n$/, '').split(/\n(?=\(Did you mean )/);
   return lines.map((line) => `${printable(line)}\n`).join('');
 }
 

@@ -58,6 +58,12 @@ test.each([
   });
 });
 
+test.each(['--pasword', '--zzzzzzzz'])('the unknown flag %s is named without its value', async (flag) => {
+  const { code, stderr } = await hookless(['template', 'shop', './chart', `${flag}=hun'ter2`]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(`unknown option '${flag}'\n`)]);
+  expect(stderr).not.toContain('ter2');
+});
+
 test('with --repo, a built-in name is a chart in that repository', async () => {
   const { template } = setUp();
   expect((await template('litmus-agent', '--repo', 'https://charts.example.com')).stdout).toContain('name: web');
