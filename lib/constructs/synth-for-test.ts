@@ -65,7 +65,8 @@ export function synthForTest(app: GitOpsApp, options: SynthForTestOptions = {}):
   const { files, synthesis } = buildOutput(input, settings, lock);
 
   const placed = synthesis.releases.flatMap(({ waves }) => waves.flatMap(({ resources }) => resources));
-  const waves = new Map(placed.map(({ object, wave }) => [object, wave]));
+  // Copies, since a chart may share frozen parts among apps, and a test may sort or edit what it gets.
+  const waves = new Map(placed.map(({ object, wave }) => [JSON.parse(JSON.stringify(object)) as KubeObject, wave]));
   const plainFiles = (input.plainFiles ?? []).filter(({ applied }) => applied);
   const objects = [...plainFiles.flatMap(({ path, text }) => objectsIn(path, text)), ...waves.keys()];
   const wiringFiles = [...files].filter(([path]) => isWiring(path) && !path.endsWith(`/${KUSTOMIZATION}`));

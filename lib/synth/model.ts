@@ -129,6 +129,8 @@ export interface SynthInput {
   readonly fluxNamespace?: string;
   /** Argo CD applies the result, and its syncs may wait without limit. */
   readonly argoCdWaits?: boolean;
+  /** The lock is thrown away, so no later synth can be known for an upgrade. */
+  readonly keepsNoLock?: boolean;
   /** What was found while the input was put together, to be reported with the rest. */
   readonly report?: Report;
   /** Ids of rules that are switched off. */

@@ -23,7 +23,7 @@ import { RECORD_CRD } from './revisions/records';
 import { applyScope } from './scope';
 import { prunedSecretsInUse } from './secrets-in-use';
 import { assignOwners, DEFAULT_SHARED_RELEASE } from './shared';
-import { validate } from './validate';
+import { checkDeadlines, validate } from './validate';
 import { assignWaves, type ReleaseOrder } from './waves/assign';
 
 export interface Synthesis {
@@ -63,7 +63,8 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
     records: input.revisionRecords === true,
   };
   const { resources: withRevisions, revisions } = applyRevisions(owned, revisionContext, report);
-  const schedule = scheduleHooks(withRevisions, lock, input.fluxNamespace !== undefined, report);
+  const schedule = scheduleHooks(withRevisions, lock, input, report);
+  checkDeadlines(input, schedule.resources, report);
   const resources = nameJobs(schedule.resources, report, schedule.naming);
 
   const catalog = new Catalog(resources, input.existing);

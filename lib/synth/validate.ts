@@ -27,8 +27,14 @@ export function validate(
   const catalog = new Catalog(resources, [...existing, ...plainObjects.map(({ key }) => parseKey(key))]);
   const context = { subjects: resources, catalog, closed: input.unknownReferences !== 'expect' };
   const rules = SYNTH_RULES.filter((rule) => rule !== jobDeadline);
-  if (input.argoCdWaits) rules.push(jobDeadlineUnderArgoCd);
   addFindings(runRules(rules, context, input.ignoreRules), report);
+}
+
+/** The check that is only for the Jobs in the output, which the lock decides. */
+export function checkDeadlines(input: SynthInput, subjects: readonly Resource[], report: Report): void {
+  if (!input.argoCdWaits) return;
+  const context = { subjects, catalog: new Catalog<Resource>([]), closed: true };
+  addFindings(runRules([jobDeadlineUnderArgoCd], context, input.ignoreRules), report);
 }
 
 /** Plain charts pass through as they are, but are committed like the rest: only the rules on secrets apply. */

@@ -23,7 +23,7 @@ export function synthesizeTo(
   const path = flags.outputDir;
   if (path === undefined) {
     // Only Argo CD keeps the order of a stream.
-    const synthesis = synthesize({ ...input, argoCdWaits: true }, EMPTY_LOCK);
+    const synthesis = synthesize({ ...input, argoCdWaits: true, keepsNoLock: true }, EMPTY_LOCK);
     review(synthesis.warnings);
     return toStream(synthesis);
   }

@@ -67,7 +67,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
     return;
   }
   // Only Argo CD keeps a stream's order.
-  const synthesis = synthesize({ ...input, argoCdWaits: true }, EMPTY_LOCK);
+  const synthesis = synthesize({ ...input, argoCdWaits: true, keepsNoLock: true }, EMPTY_LOCK);
   review(synthesis.warnings);
   // Whoever applies the stream chooses these objects' namespace, as they did for the chart's own output.
   const withoutNamespace = writesNamespace ? [] : items.filter(({ namespaceImplied }) => namespaceImplied);

@@ -65,7 +65,7 @@ function synthesizeShares(root: IConstruct): Map<string, KubeObject[]> {
     .flatMap((identity) => [identity, { ...identity, namespace: '' }]);
   input.report.errors.push(...input.resources.flatMap(({ object, place }) => misreadText(object, place)));
   const synthesis = synthesize(
-    { ...input, argoCdWaits: true, existing: [...(input.existing ?? []), ...plain] },
+    { ...input, argoCdWaits: true, keepsNoLock: true, existing: [...(input.existing ?? []), ...plain] },
     EMPTY_LOCK,
   );
   printWarnings(synthesis.warnings);

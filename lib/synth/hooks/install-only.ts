@@ -41,3 +41,12 @@ export function installOnlyWarning({ object, place }: Resource, run: Run, state:
     fix: `once the release is installed, add ${INSTALLED}, which takes it out`,
   };
 }
+
+/** Without a lock every synth is an install, so a migration would be left out for good, in silence. */
+export function neverUpgraded({ object, place }: Resource): Problem {
+  return {
+    place,
+    message: `${describe(object)} runs only at upgrades, and is left out, since output without a lock counts as an install`,
+    fix: `once the release is installed, add ${INSTALLED}, which brings it in`,
+  };
+}

@@ -9,9 +9,9 @@ import { isJob } from '../../manifest/kinds';
 import { logicalKey } from '../../manifest/logical-name';
 import { isKind, type KubeObject, objectKey } from '../../manifest/object';
 import type { JobNaming } from '../job-names';
-import type { Resource } from '../model';
+import type { Resource, SynthInput } from '../model';
 import { type ConfigMaps, hookDigest, isScheduledHook, workloadDigests } from './digests';
-import { asInstallOnly, installOnlyWarning } from './install-only';
+import { asInstallOnly, installOnlyWarning, neverUpgraded } from './install-only';
 import { ReleaseState } from './release-state';
 import { withConfigHash } from './rolls';
 import { runOf } from './runs';
@@ -30,12 +30,13 @@ export interface Schedule {
 interface Context {
   readonly lock: Lock;
   readonly hasFluxWaves: boolean;
+  readonly keepsNoLock: boolean;
   readonly configMaps: ConfigMaps;
   readonly report: Report;
 }
 
 /** Decides from the lock which former hooks are in the output, and under which names: that is, which of them run. */
-export function scheduleHooks(all: readonly Resource[], lock: Lock, hasFluxWaves: boolean, report: Report): Schedule {
+export function scheduleHooks(all: readonly Resource[], lock: Lock, input: SynthInput, report: Report): Schedule {
   const naming = new Map<string, JobNaming>();
   const records = new Map<string, HooksLock>();
   const concerned = new Set(all.filter(({ object }) => needsScheduling(object)).map(({ release }) => release));
@@ -43,9 +44,11 @@ export function scheduleHooks(all: readonly Resource[], lock: Lock, hasFluxWaves
 
   const configs = all.map(({ object }) => object).filter((object) => isKind(object, 'ConfigMap'));
   const configMaps = new Map(configs.map((config) => [objectKey(config), config]));
+  const { fluxNamespace, keepsNoLock = false } = input;
+  const context = { lock, hasFluxWaves: fluxNamespace !== undefined, keepsNoLock, configMaps, report };
   const resources = [...groupBy(all, ({ release }) => release)].flatMap(([name, members]) => {
     if (!concerned.has(name)) return members;
-    const scheduled = scheduleRelease(members, { lock, hasFluxWaves, configMaps, report }, naming);
+    const scheduled = scheduleRelease(members, context, naming);
     records.set(name, scheduled.record);
     return scheduled.resources;
   });
@@ -78,7 +81,7 @@ function namesOtherJobs(object: KubeObject): boolean {
 /** Adds to `naming`. */
 function scheduleRelease(
   given: readonly Resource[],
-  { lock, hasFluxWaves, configMaps, report }: Context,
+  { lock, hasFluxWaves, keepsNoLock, configMaps, report }: Context,
   naming: Map<string, JobNaming>,
 ): { resources: Resource[]; record: HooksLock } {
   const rolled = given.map(({ object, release }) => withConfigHash(object, configMaps, lock.releases.get(release)));
@@ -108,6 +111,7 @@ function scheduleRelease(
     naming.set(logicalKey(object), { hash: run.hash ?? '' });
     const warning = runsAt(object) === 'install' ? installOnlyWarning(member, run, state) : undefined;
     if (warning) report.warnings.push(warning);
+    if (keepsNoLock && runsAt(object) === 'upgrade' && !run.isInOutput) report.warnings.push(neverUpgraded(member));
   }
 
   for (const job of objects.filter(namesOtherJobs)) {

@@ -238,6 +238,13 @@ describe('a stream, which has no lock', () => {
     expect(after.annotations['kustomize.toolkit.fluxcd.io/ssa']).toBe('IfNotPresent');
   });
 
+  test('names the upgrade-only hook that it leaves out, until --installed brings it in', async () => {
+    const stderrOf = async (...flags: string[]) =>
+      (await hookless(['unhook', '-', '-n', 'shop', ...flags], { stdin: stream(web(), backup) })).stderr;
+    expect(await stderrOf()).toMatch(/^warning: .*Job shop\/backup runs only at upgrades.*\n.*--installed.*\n$/);
+    expect(await stderrOf('--installed')).toMatch(/^warning: .*no deadline ends Job shop\/backup.*\n.*\n$/);
+  });
+
   test('is an upgrade with --installed, whose hooks follow the workloads', async () => {
     const names = async (tag: number) => (await jobsOf(shop(tag), '--installed')).map(({ name }) => name);
     const before = await names(1);

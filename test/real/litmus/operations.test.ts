@@ -62,7 +62,7 @@ test('the page has no command that is not run here', () => {
 });
 
 test('an upgrade shows what runs, waits for the new pods, and finds an engine that an older CRD let in', async () => {
-  const older = objectsFor({ version: '3.28.0' });
+  const older = structuredClone(objectsFor({ version: '3.28.0' }));
   const engineCrd = older.find(({ spec }) => spec?.names?.kind === 'ChaosEngine');
   engineCrd.spec.versions[0].schema.openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   await sync(older);
