@@ -37,7 +37,7 @@ export interface RenderableChart {
   /** All that the user gave, merged, without the chart's defaults. */
   readonly values: Values;
   /** Its templates and its `values.yaml`, with its subcharts' under `charts/NAME/`. */
-  files(): ChartFiles;
+  readonly files: ChartFiles;
   /** One render for each set of values, side by side. It throws if Helm refuses one. */
   render(valueSets: readonly Fields[]): Source[][];
 }
@@ -78,7 +78,7 @@ class Renderer {
     private readonly options: UnhookOptions,
     private readonly spelling: Spelling,
   ) {
-    this.files = chart.files();
+    this.files = chart.files;
     this.templates = templatesOf(this.files);
     this.calls = randomCallsIn(this.templates);
     this.references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>

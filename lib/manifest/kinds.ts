@@ -118,6 +118,10 @@ export function isCustomResource(object: KubeObject): boolean {
   return !BUILT_IN_GROUPS.has(groupOf(object.apiVersion));
 }
 
+export function isFluxKustomization(object: KubeObject): boolean {
+  return isKind(object, 'Kustomization', 'kustomize.toolkit.fluxcd.io');
+}
+
 export function isCrd(object: KubeObject): boolean {
   return isKind(object, 'CustomResourceDefinition', CRD_GROUP);
 }

@@ -97,8 +97,12 @@ function needsNoQuotes(text: string): boolean {
 }
 
 function inline(text: string): string {
-  if (needsNoQuotes(text)) return text;
-  return JSON.stringify(text).replace(NEEDS_ESCAPE, unicodeEscape);
+  return needsNoQuotes(text) ? text : toJsonInYaml(text);
+}
+
+/** JSON, with the characters escaped that a YAML parser would refuse or take for line ends. */
+export function toJsonInYaml(value: unknown): string {
+  return JSON.stringify(value).replace(NEEDS_ESCAPE, unicodeEscape);
 }
 
 function block(text: string, indent: string): string {

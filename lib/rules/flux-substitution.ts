@@ -1,17 +1,13 @@
 import { shorten } from '../base/text';
 import { annotation, FLUX } from '../manifest/annotations';
 import { dataKeys } from '../manifest/catalog';
-import { isCrd } from '../manifest/kinds';
+import { isCrd, isFluxKustomization } from '../manifest/kinds';
 import { describe, field, fieldsAt, formatPath, isKind, type KubeObject, listAt, stringAt } from '../manifest/object';
 import { findScalars } from '../manifest/walk';
 import type { CheckContext, FluxVariables, Rule } from './rule';
 
 /** The second group is the start of a default, as in `${SIZE:=5Gi}`. */
 const EXPRESSION = /\$\$|\$\{(\w*)(:?[=-])?/g;
-
-export function isFluxKustomization(object: KubeObject): boolean {
-  return isKind(object, 'Kustomization', 'kustomize.toolkit.fluxcd.io');
-}
 
 /** What the input's own Kustomizations substitute. Undefined when it has some and none of them substitutes. */
 function variablesOf({ subjects, catalog }: CheckContext): FluxVariables | undefined {

@@ -1,6 +1,7 @@
 import { groupBy } from '../base/collections';
 import { annotationList, HOOKLESS, WIRING_LABEL } from '../manifest/annotations';
 import { canonicalJson } from '../manifest/hash';
+import { isFluxKustomization } from '../manifest/kinds';
 import { describe, field, isKind, type KubeObject, objectKey, stringAt } from '../manifest/object';
 import type { CheckContext, Rule, Subject } from './rule';
 
@@ -50,7 +51,7 @@ function sourceOf(object: KubeObject): string {
 }
 
 function isOurWiring(object: KubeObject): boolean {
-  if (isKind(object, 'Kustomization', 'kustomize.toolkit.fluxcd.io')) {
+  if (isFluxKustomization(object)) {
     return FLUX_PATH.test(stringAt(object, 'spec', 'path') ?? '');
   }
   if (!isKind(object, 'Application', 'argoproj.io')) return false;

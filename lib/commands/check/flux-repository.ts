@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { append, groupBy } from '../../base/collections';
 import { FLUX } from '../../manifest/annotations';
 import { field, fieldsAt, groupOf, isKind, type KubeObject, listAt, stringAt } from '../../manifest/object';
-import { isFluxKustomization } from '../../rules/flux-substitution';
+import { isFluxKustomization } from '../../manifest/kinds';
 import {
   type Application,
   applicationsIn,

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections';
 import { providedKeys } from '../../manifest/catalog';
 import { field, fieldsAt, type KubeObject, listAt, stringAt } from '../../manifest/object';
-import { isFluxKustomization } from '../../rules/flux-substitution';
+import { isFluxKustomization } from '../../manifest/kinds';
 import type { FluxVariables } from '../../rules/rule';
 import type { EditedManifest } from '../../workspace/kustomization';
 

@@ -12,6 +12,7 @@ import type { WiringFlags } from '../shared/wiring-flags';
 import type { ImportedApp } from './model';
 import { printApp } from './print-app';
 import type { StreamFlags } from './stream/stream';
+import { collect } from '../shared/repeated-flag';
 
 type ImportFlags = ValuesFlags & HelmFlags & UnhookFlags & StreamFlags & Pick<WiringFlags, 'fluxVersion'>;
 
@@ -72,10 +73,6 @@ Examples:
       reportWarnings([...(app.warnings ?? []), ...app.releases.flatMap(({ warnings }) => warnings)], flags, io);
       io.stdout(printApp(app, fluxVersion));
     });
-}
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function collectVariable(value: string, earlier?: readonly string[]): string[] {

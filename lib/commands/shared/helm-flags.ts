@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { HELM_FLAGS } from '../../helm/chart/flags';
 import { DIGEST, type HelmOptions } from '../../helm/chart/options';
+import { collect } from './repeated-flag';
 
 /** What `addHelmFlags` declares by name. */
 export interface HelmFlags {
@@ -12,8 +13,6 @@ export interface HelmFlags {
   readonly skipCrds?: boolean;
   readonly helm?: string;
 }
-
-const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 function parseDigest(value: string): string {
   if (DIGEST.test(value)) return value;

@@ -8,6 +8,7 @@ import { subchartValues } from '../../helm/sources/subchart';
 import { loadValues, type ValuesSources } from '../../helm/values/load-values';
 import { DNS_LABEL, nameFault } from '../../manifest/names';
 import { type Io, printWarnings } from './io';
+import { collect } from './repeated-flag';
 
 /** What `addValuesFlags` declares. */
 export interface ValuesFlags extends ValuesSources {
@@ -24,7 +25,6 @@ function builtInChart(): Argument {
 
 /** Declares NAME, CHART and the flags that `helm template` has for values. */
 export function addValuesFlags(command: Command, chart = builtInChart()): Command {
-  const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
   return command
     .argument('<name>', "the release's name")
     .addArgument(chart)

@@ -87,16 +87,7 @@ function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
     const flags = [...renderFlags(request), ...ownFlags];
     const template = { helm, name, chart: path, flags, given: values };
     const files = withSubchartsOpen(chart.files, helm.place);
-    return rendersOf(
-      {
-        namespace,
-        values,
-        files: () => files,
-        render: rendererOf(template, files),
-      },
-      options,
-      spelling,
-    );
+    return rendersOf({ namespace, values, files, render: rendererOf(template, files) }, options, spelling);
   });
   return unhook({ ...renders, clock }, options, spelling);
 }

@@ -12,9 +12,7 @@ import { setKeyOf } from '../values/set-syntax';
 import type { Values } from '../values/values';
 import type { SortedFlags } from './flags';
 import type { HelmOptions } from './options';
-
-/** Characters that JSON leaves as they are, and that Helm's YAML parser refuses or takes for line breaks. */
-const NOT_YAML_TEXT = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+import { toJsonInYaml } from '../../manifest/write-yaml';
 
 /** Merges files and flags as Helm does. A file may be a HelmRelease or an Application. */
 export function chartValues(
@@ -49,8 +47,7 @@ function quotedFile(name: string): string {
 
 /** Values as the text of a file. */
 export function valuesText(values: Fields): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(values).replace(NOT_YAML_TEXT, escaped);
+  return toJsonInYaml(values);
 }
 
 /**

@@ -12,6 +12,7 @@ import { CONFIG_KEY, GENERATOR_ANNOTATION, type GeneratorConfig } from './contra
 import { generatorLabels, stemOf } from './names';
 import type { GeneratorOptions } from './options';
 import { MAIN_FILE, programFiles } from './program';
+import { unicodeEscape } from '../../base/text';
 
 const ROOT = '/generator';
 const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -48,8 +49,7 @@ export class Workloads {
 
   /** Two, so that a new recipe does not put another copy of the program in git. */
   public configMaps(): KubeObject[] {
-    const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const json = JSON.stringify(this.config, undefined, 2).replace(new RegExp(UNSAFE_CHARACTER, 'gu'), escape);
+    const json = JSON.stringify(this.config, undefined, 2).replace(new RegExp(UNSAFE_CHARACTER, 'gu'), unicodeEscape);
     const contents = { program: programFiles(this.config), recipe: { [CONFIG_KEY]: `${json}\n` } };
     // Synth has searched the templates as text. As JSON they would only give false alarms.
     const annotations = { [HOOKLESS.ignore]: secretText.id };

@@ -63,7 +63,7 @@ export function template(chart: Chart, values: any = {}, options: UnhookOptions 
   const renderable = {
     namespace: 'shop',
     values: valuesOf(values),
-    files: () => files,
+    files,
     render: (sets: readonly any[]) => sets.map(render),
   };
   const result = unhook(rendersOf(renderable, options, FLAG_SPELLING), options, FLAG_SPELLING);

@@ -4,7 +4,7 @@ import { mayBeIn, valuesReferences } from '../../../helm/sources/helm-release';
 import { field, listAt, stringAt, withField } from '../../../manifest/object';
 import type { ReadManifest } from '../../../manifest/read/manifests';
 import { readYaml } from '../../../manifest/read/yaml';
-import { isFluxKustomization } from '../../../rules/flux-substitution';
+import { isFluxKustomization } from '../../../manifest/kinds';
 import { type InputSource, readText, readTextIfPresent } from '../../../workspace/input';
 import type { EditedManifest } from '../../../workspace/kustomization';
 import { readPaths } from '../../../workspace/manifest-paths';

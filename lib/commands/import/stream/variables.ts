@@ -4,7 +4,7 @@ import { field, fieldsAt, isKind, type KubeObject, listAt, stringAt, withField }
 import type { ReadManifest } from '../../../manifest/read/manifests';
 import { resolvePlain } from '../../../manifest/read/scalar';
 import { findScalars } from '../../../manifest/walk';
-import { isFluxKustomization } from '../../../rules/flux-substitution';
+import { isFluxKustomization } from '../../../manifest/kinds';
 
 /** `${NAME}`, with a default or another operation, or with Flux's escape before it. */
 const VARIABLE = /(\$?)\$\{([A-Za-z_]\w*)([^{}]*)\}/g;
