@@ -74,6 +74,22 @@ export class Snapshot {
     return this.byKind.get(kind)!;
   }
 
+  /** The objects that hold this text anywhere, in a key or a value, whole or as a part. Others are not parsed. */
+  public mentioning(text: string): Entry[] {
+    const inJson = JSON.stringify(text).slice(1, -1);
+    const entries = [...this.files.keys()].flatMap((file) => this.entriesIn(file));
+    return entries.filter(({ object }) => JSON.stringify(object).includes(inJson));
+  }
+
+  public inNamespace(namespace: string): Entry[] {
+    return this.mentioning(namespace).filter(({ object }) => object.metadata.namespace === namespace);
+  }
+
+  public inRelease(release: string): Entry[] {
+    const files = [...this.files].filter(([, { position }]) => position.release === release);
+    return files.flatMap(([file]) => this.entriesIn(file));
+  }
+
   public get(key: string): Entry | undefined {
     return this.ofKind(parseKey(key).kind).get(key);
   }
