@@ -27,8 +27,8 @@ export interface LogRequest {
  * freely and use `Promise.all`. A Secret comes with its keys, and with the empty string for each value.
  */
 export interface ClusterView {
-  /** The value is undefined if there is no such object. */
-  get(identity: Identity): Promise<Read<KubeObject | undefined>>;
+  /** The value is undefined if there is no such object. Without `apiVersion`, it comes as the cluster prefers. */
+  get(identity: Identity, apiVersion?: string): Promise<Read<KubeObject | undefined>>;
   /** `namespace` is '' for a kind without one, or for all namespaces. */
   list(type: ObjectType, namespace: string): Promise<Read<readonly KubeObject[]>>;
   /** The core Events about this object, and not about an earlier one of its name. The newest is last. */
