@@ -231,7 +231,7 @@ export class Catalog<S extends { readonly object: KubeObject }> {
 export function objectsMadeBy(object: KubeObject): Made[] {
   const made = madeBy(object);
   for (const { namespace, name } of generatedSecrets(object)) {
-    made.push({ group: '', kind: 'Secret', namespace, name, how: 'ready' });
+    made.push({ group: '', kind: 'Secret', namespace, name, how: 'ready', stays: true });
   }
   return made;
 }

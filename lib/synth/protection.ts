@@ -1,7 +1,9 @@
 import { annotation, FLUX, hasFluxSetting, HELM, HOOKLESS } from '../manifest/annotations';
 import { isFilledInCluster } from '../manifest/catalog';
 import { isClaim, isCrd } from '../manifest/kinds';
+import { isRevision } from '../manifest/logical-name';
 import { isKind, type KubeObject } from '../manifest/object';
+import { destroysData } from '../manifest/projects/table';
 
 /** Argo CD's two sync options: one against pruning, one against deletion with the Application. */
 export const ARGO_KEEP = ['Prune=false', 'Delete=false'];
@@ -13,7 +15,9 @@ export function isProtected(object: KubeObject): boolean {
 
 /** What it holds is not in git, so nothing could bring it back. */
 function holdsClusterState(object: KubeObject): boolean {
-  return isClaim(object) || isKind(object, 'PersistentVolume') || isFilledInCluster(object);
+  if (isClaim(object) || isKind(object, 'PersistentVolume') || isFilledInCluster(object)) return true;
+  // A revision is kept for as long as its history says, and is then meant to go.
+  return destroysData(object) === true && !isRevision(object);
 }
 
 /** Deleting a Namespace or a CustomResourceDefinition deletes every object in it or of its kind. */

@@ -51,9 +51,9 @@ export const CERT_MANAGER: Project = {
         { ...ISSUER, need: 'required', unless: [{ path: 'spec.issuerRef.kind' }] },
         ISSUER,
       ],
-      makes: [{ kind: 'Secret', nameAt: ['spec.secretName'] }],
-      ready: { condition: 'Ready' },
       // Its Secret stays, unless cert-manager is told to own it.
+      makes: [{ kind: 'Secret', nameAt: ['spec.secretName'], stays: true }],
+      ready: { condition: 'Ready' },
       holdsData: false,
     },
     {

@@ -1,6 +1,6 @@
 import type { Fault } from '../../base/props/shape';
 import * as is from '../../base/props/shapes';
-import type { FieldTest, KindFacts, MadeObject, Readiness, ReferenceField } from './model';
+import type { Conditional, FieldTest, KindFacts, MadeObject, Readiness, ReferenceField } from './model';
 
 /** A misspelt key would drop a fact in silence. */
 const STRICT = { refusesUnknown: true };
@@ -22,6 +22,8 @@ function pathFault(text: string): Fault | undefined {
 
 const path = is.where(is.text, pathFault);
 const kind = matching(/^[A-Z][A-Za-z\d]*$/, 'give the kind as objects spell it, such as Secret');
+/** A CRD may spell its kind in lower case, as Zalando's `postgresql` does. */
+const customKind = matching(/^[A-Za-z][A-Za-z\d]*$/, 'give the kind as objects spell it, such as Certificate');
 const group = matching(/^[a-z\d.-]*$/, 'give the API group without its version, such as cert-manager.io');
 
 const tests = is.listOf(
@@ -35,6 +37,7 @@ const tests = is.listOf(
   ),
 );
 const CONDITIONAL = { when: tests, unless: tests };
+const flagOrConditional = is.either(is.flag, is.object<Conditional>(CONDITIONAL, STRICT));
 
 const reference = is.object<ReferenceField>(
   {
@@ -58,6 +61,7 @@ const made = is.object<MadeObject>(
     suffix: is.text,
     namespaceAt: path,
     how: is.oneOf(['ready', 'eventually', 'if-missing', 'on-mount', 'merged']),
+    stays: flagOrConditional,
     ...CONDITIONAL,
   },
   STRICT,
@@ -70,7 +74,7 @@ const FACTS = {
   references: is.listOf(reference),
   makes: is.listOf(made),
   ready: is.object<Readiness>({ condition: is.required(condition), ...CONDITIONAL }, STRICT),
-  holdsData: is.flag,
+  holdsData: flagOrConditional,
   order: is.oneOf(['last', 'passive']),
 };
 
@@ -85,7 +89,7 @@ function* repeatedKinds(kinds: readonly KindFacts[]): Iterable<Fault> {
 
 /** An app's own entries. */
 export const KINDS = is.where(
-  is.listOf(is.object<KindFacts>({ group: is.required(group), kind: is.required(kind), ...FACTS }, STRICT)),
+  is.listOf(is.object<KindFacts>({ group: is.required(group), kind: is.required(customKind), ...FACTS }, STRICT)),
   repeatedKinds,
 );
 

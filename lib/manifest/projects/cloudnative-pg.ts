@@ -1,5 +1,5 @@
 import { naming } from './fields';
-import type { KindFacts, Project, ReferenceField } from './model';
+import type { Conditional, KindFacts, Project, ReferenceField } from './model';
 
 const group = 'postgresql.cnpg.io';
 const BARMAN_GROUP = 'barmancloud.cnpg.io';
@@ -61,6 +61,11 @@ const CLUSTER: KindFacts = {
   holdsData: true,
 };
 
+/** By default, PostgreSQL keeps what such an object stood for. */
+function reclaimedBy(policy: string): Conditional {
+  return { when: [{ path: `spec.${policy}`, values: ['delete'] }] };
+}
+
 export const CLOUDNATIVE_PG: Project = {
   name: 'CloudNativePG',
   kinds: [
@@ -85,15 +90,21 @@ export const CLOUDNATIVE_PG: Project = {
           unless: [{ path: 'spec.clientCertificate.enabled', values: [false] }],
         },
       ],
-      holdsData: true,
+      holdsData: reclaimedBy('databaseRoleReclaimPolicy'),
     },
-    // A reclaim policy or an owner reference can make each of these take data with it.
-    ...['Database', 'Publication', 'Subscription', 'Backup', 'ScheduledBackup'].map((kind) => ({
+    ...['Database', 'Publication', 'Subscription'].map((kind) => ({
       group,
       kind,
       references: [OF_CLUSTER],
-      holdsData: true,
+      holdsData: reclaimedBy(`${kind.toLowerCase()}ReclaimPolicy`),
     })),
+    { group, kind: 'Backup', references: [OF_CLUSTER], holdsData: true },
+    {
+      group,
+      kind: 'ScheduledBackup',
+      references: [OF_CLUSTER],
+      holdsData: { when: [{ path: 'spec.backupOwnerReference', values: ['self'] }] },
+    },
     { group, kind: 'ImageCatalog', holdsData: false },
     { group, kind: 'ClusterImageCatalog', clusterScoped: true, holdsData: false },
   ],

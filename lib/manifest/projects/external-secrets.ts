@@ -1,5 +1,5 @@
 import { naming } from './fields';
-import type { FieldTest, KindFacts, MadeObject, Project, ReferenceField } from './model';
+import type { Conditional, FieldTest, KindFacts, MadeObject, Project, ReferenceField } from './model';
 
 const group = 'external-secrets.io';
 const GENERATORS = 'generators.external-secrets.io';
@@ -55,6 +55,24 @@ function pushReferences(spec: string): ReferenceField[] {
   ];
 }
 
+/** With any other policy, the Secret has no owner and outlasts its ExternalSecret. */
+function disownsTarget(spec: string): FieldTest {
+  return { path: `${spec}.target.creationPolicy`, values: ['Orphan', 'CreateOrMerge', 'Merge', 'None'] };
+}
+
+/** Its Secret goes with it, and a value that was generated or fetched only once may be nowhere else. */
+function ownsOnlyCopy(spec: string): Conditional {
+  return {
+    when: [{ path: `${spec}.*.*.sourceRef.generatorRef` }, { path: `${spec}.refreshPolicy`, values: ['CreatedOnce'] }],
+    unless: [disownsTarget(spec)],
+  };
+}
+
+/** The provider's copy goes with it. */
+function deletesPushed(spec: string): Conditional {
+  return { when: [{ path: `${spec}.deletionPolicy`, values: ['Delete'] }] };
+}
+
 const TARGET = ['spec.target.name', 'metadata.name'];
 const MERGES: FieldTest = { path: 'spec.target.creationPolicy', values: ['Merge'] };
 const MAKES_NONE: FieldTest = { path: 'spec.target.creationPolicy', values: ['Merge', 'None'] };
@@ -83,7 +101,7 @@ const EXTERNAL_SECRET: KindFacts = {
     },
   ],
   makes: [
-    { kind: 'Secret', nameAt: TARGET, unless: [MAKES_NONE, OTHER_KIND] },
+    { kind: 'Secret', nameAt: TARGET, unless: [MAKES_NONE, OTHER_KIND], stays: { when: [disownsTarget('spec')] } },
     // With `None` it adds no key either, but like a merge it says that something else makes the Secret.
     { kind: 'Secret', nameAt: TARGET, how: 'merged', when: [MAKES_NONE], unless: [OTHER_KIND] },
     {
@@ -91,11 +109,11 @@ const EXTERNAL_SECRET: KindFacts = {
       nameAt: TARGET,
       when: [{ path: 'spec.target.manifest.kind', values: ['ConfigMap'] }],
       unless: [MAKES_NONE],
+      stays: { when: [disownsTarget('spec')] },
     },
   ],
   ready: { condition: 'Ready' },
-  // Its Secret goes with it, and a generated value is nowhere else.
-  holdsData: true,
+  holdsData: ownsOnlyCopy('spec'),
   order: 'passive',
 };
 
@@ -109,6 +127,7 @@ const CLUSTER_TARGET: MadeObject = {
   nameAt: ['spec.externalSecretSpec.target.name', 'spec.externalSecretName', 'metadata.name'],
   how: 'eventually',
   unless: CLUSTER_MAKES_NONE,
+  stays: { when: [disownsTarget('spec.externalSecretSpec')] },
 };
 
 export const EXTERNAL_SECRETS: Project = {
@@ -124,18 +143,17 @@ export const EXTERNAL_SECRETS: Project = {
         { ...CLUSTER_TARGET, namespaceAt: 'spec.namespaces.*' },
         { ...CLUSTER_TARGET, when: SELECTS_NAMESPACES },
       ],
-      holdsData: true,
+      holdsData: ownsOnlyCopy('spec.externalSecretSpec'),
     },
     { group, kind: 'SecretStore', references: LOGIN, holdsData: false },
     { group, kind: 'ClusterSecretStore', clusterScoped: true, references: LOGIN, holdsData: false },
-    // With `deletionPolicy: Delete`, the provider's copy goes with it.
-    { group, kind: 'PushSecret', references: pushReferences('spec'), holdsData: true },
+    { group, kind: 'PushSecret', references: pushReferences('spec'), holdsData: deletesPushed('spec') },
     {
       group,
       kind: 'ClusterPushSecret',
       clusterScoped: true,
       references: pushReferences('spec.pushSecretSpec'),
-      holdsData: true,
+      holdsData: deletesPushed('spec.pushSecretSpec'),
     },
     ...GENERATOR_KINDS.map((kind) => ({ group: GENERATORS, kind, references: LOGIN, holdsData: false })),
     { group: GENERATORS, kind: 'ClusterGenerator', clusterScoped: true, references: LOGIN, holdsData: false },

@@ -1,6 +1,6 @@
 import type { Identity, KubeObject } from '../object';
 import type { MadeObject } from './model';
-import { applies, valuesAt } from './paths';
+import { applies, isTrueOf, valuesAt } from './paths';
 import { factsOf } from './table';
 
 /** The namespace of what is made in every namespace that a selector or a controller's flag picks. */
@@ -8,6 +8,8 @@ export const ANY_NAMESPACE = '*';
 
 export interface Made extends Identity {
   readonly how: NonNullable<MadeObject['how']>;
+  /** It is still there once its maker is deleted. */
+  readonly stays: boolean;
 }
 
 /** The objects that a controller makes from this one, by the table. */
@@ -16,9 +18,10 @@ export function madeBy(object: KubeObject): Made[] {
   for (const entry of factsOf(object)?.makes ?? []) {
     if (!applies(entry, object)) continue;
     const { group = '', kind, prefix = '', suffix = '', how = 'ready' } = entry;
+    const stays = isTrueOf(entry.stays ?? (how === 'if-missing' || how === 'merged'), object);
     for (const namespace of namespacesOf(entry, object)) {
       for (const name of namesOf(entry, object))
-        made.push({ group, kind, namespace, name: prefix + name + suffix, how });
+        made.push({ group, kind, namespace, name: prefix + name + suffix, how, stays });
     }
   }
   return made;

@@ -28,10 +28,10 @@ export interface KindFacts {
    */
   readonly ready?: Readiness;
   /**
-   * Whether deleting such an object destroys data.
-   * @default - unknown
+   * Whether deleting such an object destroys data, or for which objects it does. Those are protected from pruning.
+   * @default - unknown: it is not protected, and `plan` reports its pruning as a danger
    */
-  readonly holdsData?: boolean;
+  readonly holdsData?: boolean | Conditional;
   /**
    * `last`: nothing needs it to be healthy, so a dependency on its construct does not wait for it.
    * `passive`: it does nothing until a pod uses it, so it need not wait for its construct's dependencies.
@@ -143,6 +143,11 @@ export interface MadeObject extends Conditional {
    * @default 'ready'
    */
   readonly how?: 'ready' | 'eventually' | 'if-missing' | 'on-mount' | 'merged';
+  /**
+   * Whether it stays when its maker is deleted, or for which makers it does.
+   * @default - only with `if-missing` and `merged`
+   */
+  readonly stays?: boolean | Conditional;
 }
 
 /** When an object has done its work. */

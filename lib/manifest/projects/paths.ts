@@ -34,6 +34,11 @@ export function applies({ when, unless = [] }: Conditional, object: KubeObject):
   return !unless.some((test) => holds(test, object));
 }
 
+/** A fact that is stated for a whole kind, or for some of its objects. */
+export function isTrueOf(fact: boolean | Conditional, object: KubeObject): boolean {
+  return typeof fact === 'boolean' ? fact : applies(fact, object);
+}
+
 function holds(test: FieldTest, object: KubeObject): boolean {
   const found = test.path === undefined ? [annotation(object, test.annotation ?? '')] : valuesAt(object, test.path);
   return found.some((value) => value !== undefined && (test.values?.some((wanted) => wanted === value) ?? true));

@@ -25,7 +25,9 @@ const CONFIG_SECRETS = [
 ];
 
 function server(kind: string, references: readonly ReferenceField[]): KindFacts {
-  return { group, kind, references: [...OF_PODS, ...references], holdsData: true };
+  // Without a volume, any restart loses as much.
+  const holdsData = { when: [{ path: 'spec.storage.volumeClaimTemplate' }] };
+  return { group, kind, references: [...OF_PODS, ...references], holdsData };
 }
 
 export const PROMETHEUS_OPERATOR: Project = {

@@ -3,11 +3,12 @@ import { groupOf, type KubeObject } from '../object';
 import { addedFacts } from './added';
 import { CERT_MANAGER } from './cert-manager';
 import { CLOUDNATIVE_PG } from './cloudnative-pg';
+import { DATA } from './data';
 import { EXTERNAL_SECRETS } from './external-secrets';
 import { GATEWAY_API } from './gateway-api';
 import type { KindFacts, Project } from './model';
 import { OTHERS } from './others';
-import { applies } from './paths';
+import { applies, isTrueOf } from './paths';
 import { PROMETHEUS_OPERATOR } from './prometheus-operator';
 import { SEALED_SECRETS } from './sealed-secrets';
 import { SECRETS_STORE_CSI } from './secrets-store-csi';
@@ -27,7 +28,7 @@ const DESCRIBED: readonly Project[] = [
   VAULT_SECRETS_OPERATOR,
 ].map((project) => ({ ...project, kinds: project.kinds.map((facts) => ({ makes: [], ...facts })) }));
 
-export const PROJECTS: readonly Project[] = [...DESCRIBED, ...OTHERS];
+export const PROJECTS: readonly Project[] = [...DESCRIBED, ...OTHERS, DATA];
 
 export const VOLUME_ATTRIBUTES = PROJECTS.flatMap(({ volumeAttributes = [] }) => volumeAttributes);
 
@@ -42,7 +43,7 @@ function combine(first: KindFacts, second: KindFacts): KindFacts {
   return {
     ...first,
     ...second,
-    references: [...(second.references ?? []), ...(first.references ?? [])],
+    references: first.references ? [...(second.references ?? []), ...first.references] : second.references,
     makes: first.makes ? [...first.makes, ...(second.makes ?? [])] : second.makes,
   };
 }
@@ -63,6 +64,12 @@ export function factsOf(object: KubeObject): KindFacts | undefined {
 export function readyConditionOf(object: KubeObject): string | undefined {
   const ready = factsOf(object)?.ready;
   return ready && applies(ready, object) ? ready.condition : undefined;
+}
+
+/** Whether deleting a custom resource destroys data. Undefined if no entry says. */
+export function destroysData(object: KubeObject): boolean | undefined {
+  const fact = factsOf(object)?.holdsData;
+  return fact === undefined ? undefined : isTrueOf(fact, object);
 }
 
 /** The names of the table's kinds whose controllers make objects of this kind. */

@@ -5,6 +5,7 @@ import { findPropProblems } from '../../../lib/base/props/check-props';
 import { goesLast } from '../../../lib/manifest/kinds';
 import { keyOf, parseKey } from '../../../lib/manifest/object';
 import { KINDS } from '../../../lib/manifest/projects/checks';
+import { DATA } from '../../../lib/manifest/projects/data';
 import { madeBy } from '../../../lib/manifest/projects/made';
 import { OTHERS } from '../../../lib/manifest/projects/others';
 import { factsOf, PROJECTS, readyConditionOf } from '../../../lib/manifest/projects/table';
@@ -15,7 +16,7 @@ const fixture = (name: string) =>
   parse(readFileSync(join(__dirname, 'fixtures', `${name.toLowerCase().replaceAll(' ', '-')}.yaml`), 'utf8'));
 const isClusterWide = clusterScopeTest([]);
 
-describe.each(PROJECTS.filter((project) => !OTHERS.includes(project)).map(({ name }) => name))('%s', (project) => {
+describe.each(PROJECTS.filter((project) => ![...OTHERS, DATA].includes(project)).map(({ name }) => name))('%s', (project) => {
   const cases = fixture(project).map((each: any) => [`${each.object.kind} ${each.object.metadata.name}`, each]);
 
   test.each(cases)('%s', (_, { object, refers = [], makes = [], ready }: any) => {
