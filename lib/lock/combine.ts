@@ -11,7 +11,8 @@ export function combineLocks(base: Lock, local: Lock): Lock {
     const deployed = base.releases.get(name);
     // The chart that the branch's author saw is the one to hold to.
     const chart = release.chart ?? deployed?.chart;
-    releases.set(name, { ...(deployed ?? draftOf(release, base)), chart });
+    const known = deployed ? withDraftProtection(deployed, release) : draftOf(release, base);
+    releases.set(name, { ...known, chart });
   }
 
   const revisions = new Map(base.revisions);
@@ -23,6 +24,17 @@ export function combineLocks(base: Lock, local: Lock): Lock {
   const { rollbacks, forgotten } = isEmptyLock(local) ? base : local;
   const verbatimFiles = [...new Set([...base.verbatimFiles, ...local.verbatimFiles])];
   return { ...base, releases, revisions, rollbacks, forgotten, verbatimFiles };
+}
+
+/** Protection that is not deployed keeps nothing, but it shows what the user expects to stay. */
+function withDraftProtection(deployed: ReleaseLock, local: ReleaseLock): ReleaseLock {
+  const objects = new Map(deployed.objects);
+  for (const [key, entry] of deployed.objects) {
+    if (entry.gone || entry.protected) continue;
+    const draft = local.objects.get(key);
+    if (draft?.protected || draft?.left) objects.set(key, { ...entry, protectedInDraft: true });
+  }
+  return { ...deployed, objects };
 }
 
 /** A release that the base does not know. */

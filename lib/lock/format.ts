@@ -70,6 +70,7 @@ function releaseText(release: ReleaseLock): string {
       protected: omitIfFalse(entry.protected),
       hashed: omitIfFalse(entry.hashed),
       gone: omitIfFalse(entry.gone),
+      left: omitIfFalse(entry.left),
     });
   }
   const fields = {

@@ -56,6 +56,10 @@ export interface ObjectLock {
   readonly hashed?: boolean;
   /** No longer emitted. Flux may skip the commit that removed it, so its wave still counts if it returns. */
   readonly gone?: boolean;
+  /** It was protected when it went, and so is meant to stay in the cluster. Format 1 does not say. */
+  readonly left?: boolean;
+  /** Never stored: the working copy protects it, or did when it went, and the base ref does not. */
+  readonly protectedInDraft?: boolean;
 }
 
 export interface ConfigContent {

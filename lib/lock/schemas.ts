@@ -38,7 +38,7 @@ export const releaseFileSchema = z.strictObject({
   hooks: z.optional(z.strictObject({ requests: z.array(hash), tracked: z.record(objectKey, tracked) })),
   objects: z.record(
     objectKey,
-    z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag }),
+    z.strictObject({ wave, formerWaves: someWaves, protected: flag, hashed: flag, gone: flag, left: flag }),
   ),
 });
 export const revisionFileSchema = z.strictObject({

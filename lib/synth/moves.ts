@@ -7,7 +7,7 @@ import { describeKey } from '../manifest/object';
 import type { ReleaseInput } from './model';
 
 /** The user deletes what stays in the cluster by hand, and so needs more than a sample of it. */
-const MOST_LEFT_BEHIND = 50;
+export const MOST_LEFT_BEHIND = 50;
 
 /** Where a lock says that an object is now. Without a release, it is in a plain chart. */
 export interface Deployed extends Partial<ObjectLock> {
@@ -93,26 +93,6 @@ function describeUnsafeMove(
 
 function describeOwner({ release }: Deployed): string {
   return release === undefined ? 'a plain chart' : `the release ${release}`;
-}
-
-/** Warns of protected objects that leave the output, since nothing will ever prune them. */
-export function warnOfObjectsLeftBehind(before: Lock, after: Lock, report: Report): void {
-  const objectsAfter = deployedObjects(after);
-  const keysByRelease = new Map<string, string[]>();
-  for (const [key, { release, protected: isProtected }] of deployedObjects(before)) {
-    if (!isProtected || release === undefined || objectsAfter.has(key)) continue;
-    // The objects of an orphaned release have a warning of their own.
-    if (after.releases.get(release)?.removed === 'orphan') continue;
-    append(keysByRelease, release, key);
-  }
-
-  for (const [release, keys] of keysByRelease) {
-    report.warnings.push({
-      place: release,
-      message: `no longer in the output, but protected and so left in the cluster: ${listObjects(keys, MOST_LEFT_BEHIND)}`,
-      fix: 'delete each by hand once you are sure; a claim under a new name starts empty',
-    });
-  }
 }
 
 /** A release may leave the app only by `removeRelease`. Without that, a slip or a rename would delete its objects. */

@@ -14,8 +14,9 @@ import { warnOfDrift } from './drift';
 import { scheduleHooks, withHookRecords } from './hooks/schedule';
 import { applyRecipes } from './generator/apply';
 import { nameJobs } from './job-names';
+import { withObjectsLeftBehind } from './left-behind';
 import type { PlainObject, ReleaseInput, RemovedRelease, Resource, SynthesizedRelease, SynthInput } from './model';
-import { checkMoves, checkRemovals, deployedObjects, warnOfObjectsLeftBehind } from './moves';
+import { checkMoves, checkRemovals, deployedObjects } from './moves';
 import { nextReleaseLocks } from './next-lock';
 import { placeRelease } from './place';
 import { applyRevisions } from './revisions/apply';
@@ -98,10 +99,10 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   };
   checkMoves(lock, nextLock, (key) => placeOf(key, resources, plainObjects), resetReleases, report);
   report.errors.push(...prunedSecretsInUse(lock, nextLock, resources, catalog));
-  warnOfObjectsLeftBehind(lock, nextLock, report);
+  const finalLock = withObjectsLeftBehind(lock, nextLock, report);
   throwIfAny(report.errors);
 
-  return { releases: placed, removed: removedReleases(removed, nextLock), lock: nextLock, warnings: report.warnings };
+  return { releases: placed, removed: removedReleases(removed, nextLock), lock: finalLock, warnings: report.warnings };
 }
 
 /** The app's objects, each in the one release that owns it. */
