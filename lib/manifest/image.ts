@@ -51,3 +51,12 @@ export function formatImage({ repository, tag, digest }: ImageReference): string
   const name = tag ? `${repository}:${tag}` : repository;
   return digest ? `${name}@${digest}` : name;
 }
+
+/** `v2`, `1.4.2` or up to four digits, and any suffix. A longer number may be a commit id, which has no order. */
+const VERSION_TAG = /^(?:v(\d+(?:\.\d+)*)|(\d+(?:\.\d+)+|\d{1,4}))(?:$|[-+_])/;
+
+/** The numbers of a tag that is a version: `1.4.2` for `v1.4.2-alpine`. */
+export function versionInTag(tag = ''): string | undefined {
+  const [, afterV, bare] = VERSION_TAG.exec(tag) ?? [];
+  return afterV ?? bare;
+}

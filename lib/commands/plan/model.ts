@@ -40,6 +40,40 @@ export interface Predecessor extends Position {
   readonly fate: 'moved' | 'recreated' | 'kept' | 'pruned' | 'left';
 }
 
+/** Something that a reviewer should see, and that does not fail the check. */
+export interface Notice {
+  readonly kind: 'wider-rights' | 'privileged-pod' | 'network-policy' | 'major-version';
+  /** Such as `ServiceAccount shop/web`. */
+  readonly subject: string;
+  /** Completes the subject to a sentence. */
+  readonly message: string;
+  readonly details: readonly string[];
+}
+
+/** What a field is about, where the short report sums it up in place of showing it. */
+export type Topic = 'version' | 'checksum' | 'image' | 'rules' | 'schema';
+
+export interface PlanField extends FieldChange {
+  readonly topic?: Topic;
+}
+
+/** A missing side means that the container is absent there. */
+export interface ImageChange {
+  /** Such as `containers[main].image`. */
+  readonly field: string;
+  readonly before?: string;
+  readonly after?: string;
+}
+
+/** How the schemas of a CRD change. Fields are named as in a custom resource. */
+export interface SchemaChange {
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  /** With the keywords that differ, such as `spec.replicas (minimum)`. */
+  readonly changed: readonly string[];
+  readonly descriptions: number;
+}
+
 export interface Change extends Position {
   /** `leave`: no longer in the output, but protected from pruning. */
   readonly action: 'create' | 'change' | 'prune' | 'leave';
@@ -51,7 +85,11 @@ export interface Change extends Position {
   /** The name without its hash, for a Job or a revision. */
   readonly logicalName?: string;
   readonly previous?: Predecessor;
-  readonly fields: readonly FieldChange[];
+  readonly fields: readonly PlanField[];
+  readonly images?: readonly ImageChange[];
+  readonly schema?: SchemaChange;
+  /** For a role whose rules change: what it allows anew, and what no longer. */
+  readonly rights?: { readonly added: readonly string[]; readonly removed: readonly string[] };
   /** Why this workload's pods are replaced. Absent if they are not. */
   readonly restarts?: readonly string[];
   /** For a Job that runs. */
@@ -76,6 +114,7 @@ export interface ClusterPlan {
   /** By release, then wave. */
   readonly changes: readonly Change[];
   readonly requires: readonly Requirement[];
+  readonly notices?: readonly Notice[];
 }
 
 export interface Plan {
