@@ -1,0 +1,49 @@
+import { type KubeObject, stringAt } from '../../../manifest/object';
+import type { ClusterView } from '../model';
+
+export interface Event {
+  readonly isWarning: boolean;
+  readonly reason: string;
+  readonly message: string;
+  /** When it last happened, in milliseconds. */
+  readonly time: number;
+  /** The container that it is about, if any. */
+  readonly container?: string;
+}
+
+export interface History {
+  /** The newest is last. */
+  readonly events: readonly Event[];
+  /** A line of evidence, if the events could not be read. */
+  readonly gaps: readonly string[];
+}
+
+/** Events outlive what they report by an hour. So an object's state decides what is wrong, and they only add to it. */
+export async function historyOf(object: KubeObject, cluster: ClusterView): Promise<History> {
+  const read = await cluster.events(object);
+  if (!read.ok) return { events: [], gaps: [`its events could not be read: ${read.message}`] };
+  return { events: read.value.map(toEvent), gaps: [] };
+}
+
+function toEvent(event: KubeObject): Event {
+  const time = stringAt(event, 'series', 'lastObservedTime') ?? stringAt(event, 'lastTimestamp') ?? stringAt(event, 'eventTime');
+  return {
+    isWarning: event.type === 'Warning',
+    reason: stringAt(event, 'reason') ?? '',
+    message: stringAt(event, 'message')?.trim() ?? '',
+    time: Date.parse(time ?? ''),
+    container: /\{(.+)\}$/.exec(stringAt(event, 'involvedObject', 'fieldPath') ?? '')?.[1],
+  };
+}
+
+/** The newest warning, unless an event with one of these reasons shows that things have gone on since. */
+export function standingWarning(events: readonly Event[], successes: readonly string[]): Event | undefined {
+  const warning = events.findLast(({ isWarning }) => isWarning);
+  const isOver = warning && events.some(({ reason, time }) => successes.includes(reason) && time > warning.time);
+  return isOver ? undefined : warning;
+}
+
+/** A line of evidence, if there is an event. */
+export function showEvent(event: Event | undefined): string[] {
+  return event ? [`event ${event.reason}: ${event.message}`] : [];
+}
