@@ -6,11 +6,21 @@ import { SECRET_KEYS } from '../lib/charts/litmus-agent/registrar/contract';
 import { defaultImagesOf } from '../lib/charts/puppet/images';
 import { differingDefaultsTable, markdownTable, valuesTable } from '../lib/helm/values/values-table';
 import { ALL_RULES, SYNTH_RULES } from '../lib/rules';
+import { apiReference, tablesOfProps } from './api-reference';
 import { commandReference } from './command-reference';
 import { kindsTable } from './kinds-table';
 import { interfacesIn, propsTable } from './props-table';
+import { type PublicApi, readPublicApi } from './public-api';
 
-const interfaces = interfacesIn(join(__dirname, '..', 'lib'));
+const lib = join(__dirname, '..', 'lib');
+const docs = join(__dirname, '..', 'docs');
+const interfaces = interfacesIn(lib);
+
+/** By the name that users import. */
+export const ENTRY_POINTS: Readonly<Record<string, string>> = {
+  'cdk8s-hookless': join(lib, 'index.ts'),
+  'cdk8s-hookless/chart': join(lib, 'chart-kit', 'index.ts'),
+};
 
 /** By the first word of a marker; each is given the words after it. */
 const GENERATORS: Record<string, (...words: string[]) => string> = {
@@ -34,7 +44,20 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
   kinds: kindsTable,
   limits: () => markdownTable(['Limit', 'Amount', 'Past it'], limitsTable()),
   props: (...names) => propsTable(interfaces, names),
+  reference,
 };
+
+let api: PublicApi | undefined;
+
+function reference(entryPoint: string): string {
+  api ??= readPublicApi(Object.values(ENTRY_POINTS));
+  return apiReference(api, ENTRY_POINTS[entryPoint], tablesOfProps(readPages(), interfaces));
+}
+
+function readPages(): Record<string, string> {
+  const names = readdirSync(docs).filter((name) => name.endsWith('.md'));
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(docs, name), 'utf8')]));
+}
 
 /** Further words choose top-level keys; with "except" first, they leave those out. */
 function valuesOfChart(chart: string, ...words: string[]): string {
@@ -61,17 +84,13 @@ const PART = /^(<!-- generated: (.+) -->\n)[\s\S]*?^(<!-- end generated -->)$/gm
 
 /** Each page under docs/, as it is and as it should be. */
 export function generatedDocs(): { file: string; current: string; fresh: string }[] {
-  const docs = join(__dirname, '..', 'docs');
-  return readdirSync(docs)
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => {
-      const file = join(docs, name);
-      const current = readFileSync(file, 'utf8');
-      const fresh = current.replace(PART, (_part, start: string, marker: string, end: string) => {
-        const [generator, ...words] = marker.split(' ');
-        if (!Object.hasOwn(GENERATORS, generator)) throw new Error(`${file}: no generator is called "${generator}"`);
-        return `${start}${GENERATORS[generator](...words)}\n${end}`;
-      });
-      return { file, current, fresh };
+  return Object.entries(readPages()).map(([name, current]) => {
+    const file = join(docs, name);
+    const fresh = current.replace(PART, (_part, start: string, marker: string, end: string) => {
+      const [generator, ...words] = marker.split(' ');
+      if (!Object.hasOwn(GENERATORS, generator)) throw new Error(`${file}: no generator is called "${generator}"`);
+      return `${start}${GENERATORS[generator](...words)}\n${end}`;
     });
+    return { file, current, fresh };
+  });
 }

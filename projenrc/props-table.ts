@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { markdownTable } from '../lib/helm/values/values-table';
 import { listFiles } from '../lib/workspace/files';
+import { code, defaultOf, meaningOf, type NamedProp, typeText, withFields } from './doc-comments';
 
 /** Finds an interface by name. Syntax is enough, and far quicker than a type checker. */
 export type Interfaces = (name: string) => ts.InterfaceDeclaration | undefined;
@@ -45,16 +46,27 @@ export function propsTable(interfaces: Interfaces, names: readonly string[]): st
   ]);
   const rows = props
     .filter((prop, index) => props.findIndex((other) => nameOf(other) === nameOf(prop)) === index)
-    .map(rowOf);
+    .flatMap((prop) => withFields(prop));
   const bases = declarations
     .flatMap(basesOf)
     .filter(isWhole)
     .map((base) => base.getText())
     .filter((base) => !names.includes(base));
-  const table = markdownTable(['Prop', 'Type', 'Default', 'Meaning'], rows);
+  const table = tableOfProps(rows);
   return bases.length > 0
     ? `${table}\n\nIt also has the props of ${[...new Set(bases)].map(code).join(' and ')}.`
     : table;
+}
+
+export function tableOfProps(props: readonly NamedProp[]): string {
+  return markdownTable(['Prop', 'Type', 'Default', 'Meaning'], props.map(rowOf));
+}
+
+/** The interfaces that the named one takes only some props from, with `Pick` or `Omit`. */
+export function partialBasesOf(interfaces: Interfaces, name: string): string[] {
+  const declaration = interfaces(name);
+  if (!declaration) return [];
+  return basesOf(declaration).flatMap((base) => /\b(?:Pick|Omit)<(\w+)/.exec(base.getText())?.[1] ?? []);
 }
 
 function basesOf(declaration: ts.InterfaceDeclaration): ts.ExpressionWithTypeArguments[] {
@@ -86,24 +98,11 @@ function nameOf(prop: ts.PropertySignature): string {
   return prop.name.getText();
 }
 
-function rowOf(prop: ts.PropertySignature): string[] {
-  const comment = ts.getJSDocCommentsAndTags(prop).filter(ts.isJSDoc).at(-1);
-  const tag = comment?.tags?.find(({ tagName }) => tagName.text === 'default');
-  const given = ts.getTextOfJSDocComment(tag?.comment)?.trim() ?? '';
-  // `@default - words` is prose; anything else is a value.
-  const fallback = given.startsWith('- ') ? given.slice(2) : given && code(given);
-  const type = (prop.type?.getText() ?? '')
-    .replace(/\/\*[^]*?\*\/|\breadonly /g, '')
-    .replace(/Readonly<(Record<[^<>]*>)>/g, '$1')
-    .replace(/\s+/g, ' ');
-  return [
-    code(nameOf(prop)),
-    code(type),
-    prop.questionToken ? fallback : 'required',
-    ts.getTextOfJSDocComment(comment?.comment) ?? '',
-  ];
+function rowOf({ name, prop }: NamedProp): string[] {
+  return [code(name), code(typeText(prop.type)), defaultCellOf(prop), meaningOf(prop)];
 }
 
-function code(text: string): string {
-  return `\`${text}\``;
+function defaultCellOf(prop: ts.PropertySignature): string {
+  if (prop.questionToken) return defaultOf(prop);
+  return ts.isUnionTypeNode(prop.parent.parent) ? 'required in its form' : 'required';
 }

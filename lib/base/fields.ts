@@ -1,6 +1,7 @@
 /** The keys and indexes that lead to a field. */
 export type FieldPath = readonly (string | number)[];
 
+/** A JSON object whose fields are not known. */
 export type Fields = Record<string, unknown>;
 
 /** Whether a value is a map, as against a list or a scalar. */
@@ -8,7 +9,7 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** `spec.containers[0].image` */
+/** A path as text for messages, such as `spec.containers[0].image`. */
 export function formatPath(path: FieldPath): string {
   const parts = path.map((step, index) => {
     if (typeof step === 'number') return `[${step}]`;

@@ -9,7 +9,10 @@ export interface Problem {
   readonly message: string;
   /** What to do about it. */
   readonly fix: string;
-  /** The id of the rule that found it, if a rule did. */
+  /**
+   * The id of the rule that found it, if a rule did.
+   * @default - none
+   */
   readonly rule?: string;
 }
 
@@ -17,7 +20,9 @@ const ERROR_MARK = Symbol.for('cdk8s-hookless.HooklessError');
 
 /** A refused input. It carries every problem found, and is shown without a stack trace. */
 export class HooklessError extends Error {
-  /** Works across duplicate installs of this package, where `instanceof` does not. */
+  /**
+   * Whether an error is one of these. It works across duplicate installs of this package, where `instanceof` does not.
+   */
   public static is(error: unknown): error is HooklessError {
     return typeof error === 'object' && error !== null && ERROR_MARK in error;
   }
@@ -57,6 +62,7 @@ function withQuotedLines(text: string): string {
   return text.split(QUOTED_LINE).map(printable).join(QUOTE_MARK);
 }
 
+/** Throws one `HooklessError` with all the problems, unless the list is empty. */
 export function throwIfAny(problems: readonly Problem[]): void {
   if (problems.length > 0) throw new HooklessError(problems);
 }

@@ -15,12 +15,21 @@ import { manifestText } from './prop-shapes';
 import { markSecretRef, type SecretRef } from './secret-ref';
 import { addWarnings } from './warnings';
 
+/** The spec of an ExternalSecret, from `@kubernetes-models/external-secrets`. */
 type Spec = NonNullable<IExternalSecret['spec']>;
 
 /** `external-secrets.io/v1`, which the model package lacks. It adds one field to v1beta1. */
 export interface ExternalSecretObject extends Omit<IExternalSecret, 'apiVersion' | 'spec'> {
+  /** The version that External Secrets serves, which is newer than that of the typed model. */
   apiVersion: 'external-secrets.io/v1';
-  spec: Spec & { refreshPolicy?: 'Periodic' | 'OnChange' | 'CreatedOnce' };
+  /** The ExternalSecret's spec, as External Secrets documents it. */
+  spec: Spec & {
+    /**
+     * When External Secrets reads the store again.
+     * @default - `Periodic`, which is External Secrets' own
+     */
+    refreshPolicy?: 'Periodic' | 'OnChange' | 'CreatedOnce';
+  };
 }
 
 /** A value at the provider: `key`, and optionally `property`, `version` and `decodingStrategy`. */
@@ -129,15 +138,19 @@ const ENV_OPTIONS = is.object<EnvValueFromSecretOptions>({ optional: is.flag });
  * It is also a cdk8s-plus `ISecret`.
  */
 export class ExternalSecret extends Construct implements SecretRef, ISecret {
+  /** For cdk8s-plus: the API version of the object that pods use. */
   public readonly apiVersion = 'v1';
+  /** For cdk8s-plus: the API group that a Role's rule names. */
   public readonly apiGroup = '';
+  /** For cdk8s-plus: the kind of the object that pods use. */
   public readonly kind = 'Secret';
+  /** For cdk8s-plus: the resource that a Role's rule names. */
   public readonly resourceType = 'secrets';
   /** The name of the Secret. */
   public readonly secretName: string;
-  /** The same, as cdk8s-plus asks for it. */
+  /** For cdk8s-plus: the same as `secretName`. */
   public readonly name: string;
-  /** The same, as cdk8s-plus Roles ask for it. */
+  /** For cdk8s-plus: the name that a Role's rule names. */
   public readonly resourceName: string;
 
   public constructor(scope: Construct, id: string, props: ExternalSecretProps) {

@@ -99,6 +99,7 @@ export interface PublicKeyPart {
 /** A string is literal text, and is committed. */
 export type TemplatePart = string | SecretKeyPart | EncodedParts | PublicKeyPart;
 
+/** How the value of one key of a generated Secret is made. */
 export type GeneratedValue = GeneratedText | GeneratedBytes | GeneratedUuid | GeneratedPrivateKey;
 
 export interface GeneratedCertificate {

@@ -28,15 +28,19 @@ const BUNDLE_PATHS = new Map<string | undefined, FieldPath>([
  * It is also a cdk8s-plus `ISecret`.
  */
 export class GeneratedSecret extends Construct implements SecretRef, ISecret {
+  /** For cdk8s-plus: the API version of the object that pods use. */
   public readonly apiVersion = 'v1';
+  /** For cdk8s-plus: the API group that a Role's rule names. */
   public readonly apiGroup = '';
+  /** For cdk8s-plus: the kind of the object that pods use. */
   public readonly kind = 'Secret';
+  /** For cdk8s-plus: the resource that a Role's rule names. */
   public readonly resourceType = 'secrets';
   /** The name of the Secret. */
   public readonly secretName: string;
-  /** The same, as cdk8s-plus asks for it. */
+  /** For cdk8s-plus: the same as `secretName`. */
   public readonly name: string;
-  /** The same, as cdk8s-plus Roles ask for it. */
+  /** For cdk8s-plus: the name that a Role's rule names. */
   public readonly resourceName: string;
 
   public constructor(scope: Construct, id: string, props: GeneratedSecretProps) {

@@ -25,8 +25,8 @@ import type { FluxKustomization } from '../output/flux/model';
 import type { ExternalSecretObject } from './external-secret';
 
 /**
- * The type that `patch` gives each kind.
- * For any other kind, name the type yourself: `patch<IGateway>('Gateway', ...)`.
+ * The type that `patch` gives each kind. For any other kind, name the type yourself: `patch<IGateway>('Gateway', ...)`.
+ * @lookup
  */
 export interface KindTypes {
   Application: IApplication;

@@ -20,7 +20,7 @@ const PROPS = is.object<ManifestFileProps>({ path: is.required(is.text, 'give th
  * cdk8s's `Include` turns `2024-01-01` into a timestamp and `1:30` into 90, and drops every `null`.
  */
 export class ManifestFile extends Construct {
-  /** In the order of the file. */
+  /** The file's objects, in its order. */
   public readonly objects: readonly Manifest<KubeObject>[];
 
   public constructor(scope: Construct, id: string, props: ManifestFileProps) {

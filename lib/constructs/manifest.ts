@@ -12,8 +12,14 @@ import { meaningOfNull, type NullPolicy, withoutNulls } from './nulls';
 
 /** What every Kubernetes object has, as the `kubernetes-models` interfaces spell it. */
 export interface ManifestShape {
+  /** The API group and version, such as `apps/v1`. */
   readonly apiVersion: string;
+  /** The kind, such as `Deployment`. */
   readonly kind: string;
+  /**
+   * The name, namespace, labels, annotations and other metadata.
+   * @default - a name made of the release's name and the construct's id, in the release's namespace
+   */
   readonly metadata?: object;
 }
 
@@ -32,9 +38,9 @@ const BODY = is.where(
 );
 
 /**
- * An ApiObject with a type, such as `new Manifest<IDeployment>(scope, id, { ... })`.
- * It emits exactly the fields given: no defaults are added, and none is dropped for being newer than a schema.
- * A `null` stays in the free-form parts of a custom resource, such as Helm values, and is left out elsewhere.
+ * Any Kubernetes object, written as in YAML and optionally typed: `new Manifest<IDeployment>(scope, id, { ... })`. It
+ * adds no Kubernetes defaults, and drops no field for being newer than a schema. A `null` stays in the free-form parts
+ * of a custom resource, such as Helm values, and is left out elsewhere.
  */
 export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends ApiObject {
   private readonly jsonPatches: JsonPatch[] = [];
@@ -48,12 +54,14 @@ export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends 
     super(scope, id, body as ApiObjectProps);
   }
 
+  /** Adds JSON Patch operations, which are applied in order when the object is rendered. */
   public override addJsonPatch(...operations: JsonPatch[]): void {
     this.jsonPatches.push(...operations);
   }
 
-  // cdk8s's own drops every null, is several times slower, and fails on a key named "constructor".
+  /** The object as plain data, before the release's patches, labels and hashed names. */
   public override toJson(): Fields {
+    // cdk8s's own drops every null, is several times slower, and fails on a key named "constructor".
     const { apiVersion, kind, metadata: _, ...rest } = this.body;
     const head = { apiVersion, kind, metadata: this.metadata.toJson() };
     if (this.jsonPatches.length === 0 && !hasCustomResolvers(this) && !firstUnresolved(rest)) {

@@ -9,7 +9,7 @@ import { ruleIds } from './prop-shapes';
 export interface ObjectOptions {
   /**
    * Neither engine prunes the objects.
-   * @default - true for claims, volumes, Namespaces, CRDs and objects filled in the cluster
+   * @default - true for PersistentVolumeClaims, PersistentVolumes, Namespaces, CRDs and objects filled in the cluster
    */
   readonly protect?: boolean;
   /**

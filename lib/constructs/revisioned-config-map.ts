@@ -71,7 +71,13 @@ export interface RevisionedConfigMapProps {
    * Folders whose files to read. Sub-folders are not entered, since a key cannot hold a slash.
    * @default []
    */
-  readonly folders?: readonly (string | (FolderOptions & { readonly path: string }))[];
+  readonly folders?: readonly (
+    | string
+    | (FolderOptions & {
+        /** The folder whose files are added. */
+        readonly path: string;
+      })
+  )[];
   /**
    * How many earlier revisions to keep while something uses the config; at least 1.
    * @default 10
@@ -125,13 +131,17 @@ const PROPS = is.object<RevisionedConfigMapProps>({
  * Refer to it by its plain name; synth points each reference at the current revision.
  */
 export class RevisionedConfigMap extends Construct implements IConfigMap, IApiEndpoint {
+  /** For cdk8s-plus: the API version of the object that pods use. */
   public readonly apiVersion = 'v1';
+  /** For cdk8s-plus: the API group that a Role's rule names. */
   public readonly apiGroup = '';
+  /** For cdk8s-plus: the kind of the object that pods use. */
   public readonly kind = 'ConfigMap';
+  /** For cdk8s-plus: the resource that a Role's rule names. */
   public readonly resourceType = 'configmaps';
   /** The plain name, without a hash. */
   public readonly name: string;
-  /** The same, as cdk8s-plus Roles ask for it. */
+  /** For cdk8s-plus: the name that a Role's rule names. */
   public readonly resourceName: string;
   /** For adding labels and annotations later. */
   public readonly metadata: ApiObjectMetadataDefinition;
@@ -206,12 +216,12 @@ export class RevisionedConfigMap extends Construct implements IConfigMap, IApiEn
     });
   }
 
-  /** For cdk8s-plus Roles. */
+  /** For cdk8s-plus: lets you pass the config to a Role's `allow` methods. */
   public asApiResource(): IApiResource {
     return this;
   }
 
-  /** For cdk8s-plus Roles. */
+  /** For cdk8s-plus: always `undefined`, since a ConfigMap is an API resource. */
   public asNonApiResource(): undefined {
     return undefined;
   }

@@ -86,15 +86,19 @@ const PROPS = is.where(
  * No value or digest of one is written.
  */
 export class RevisionedSecret extends Construct implements SecretRef, ISecret {
+  /** For cdk8s-plus: the API version of the object that pods use. */
   public readonly apiVersion = 'v1';
+  /** For cdk8s-plus: the API group that a Role's rule names. */
   public readonly apiGroup = '';
+  /** For cdk8s-plus: the kind of the object that pods use. */
   public readonly kind = 'Secret';
+  /** For cdk8s-plus: the resource that a Role's rule names. */
   public readonly resourceType = 'secrets';
   /** The plain name. Synth points each reference to it at the current revision. */
   public readonly secretName: string;
-  /** The same, as cdk8s-plus asks for it. */
+  /** For cdk8s-plus: the same as `secretName`. */
   public readonly name: string;
-  /** The same, as cdk8s-plus Roles ask for it. */
+  /** For cdk8s-plus: the name that a Role's rule names. */
   public readonly resourceName: string;
 
   public constructor(scope: Construct, id: string, props: RevisionedSecretProps) {

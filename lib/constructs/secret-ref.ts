@@ -9,6 +9,7 @@ export interface SecretRef {
   readonly secretName: string;
 }
 
+/** Makes references to Secrets that the app does not define. */
 export const SecretRef = {
   /** A Secret that is in the cluster by other means. */
   existing(name: string): SecretRef {

@@ -17,6 +17,7 @@ export function canonicalJson(value: unknown): string {
   return `{${keys.map((key) => `${quoted(key)}:${canonicalJson(value[key])}`).join(',')}}`;
 }
 
+/** Ten hexadecimal digits of the SHA-256 of plain data. The order of keys does not change it. */
 export function contentHash(value: unknown): string {
   return createHash('sha256').update(canonicalJson(value)).digest('hex').slice(0, HASH_LENGTH);
 }

@@ -4,6 +4,7 @@ import type { KubeObject } from './object';
 
 /** Before the ordinary objects, among them, and after them. */
 export const PHASES = ['pre', 'main', 'post'] as const;
+/** When an object is applied: before the chart's ordinary objects, with them, or after them. */
 export type Phase = (typeof PHASES)[number];
 
 /** When an event happens. The last four are no part of an install or an upgrade. */

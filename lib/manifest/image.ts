@@ -1,5 +1,6 @@
 import type { NameFormat } from './names';
 
+/** An image's repository, with or without a registry, and with no tag. */
 export const REPOSITORY: NameFormat = {
   pattern: /^(?:[\w.-]+:\d+\/)?[\w.-]+(?:\/[a-z0-9._-]+)*$/,
   max: 255,
@@ -9,15 +10,17 @@ export const REPOSITORY: NameFormat = {
 /** What takes the place of a registry: a host, and perhaps a port and a path. */
 export const REGISTRY_MIRROR: NameFormat = { ...REPOSITORY, pattern: /^[\w.-]+(?::\d+)?(?:\/[a-z0-9._-]+)*\/?$/ };
 
+/** An image's tag. */
 export const TAG: NameFormat = {
   pattern: /^\w[\w.-]*$/,
   max: 128,
   advice: 'letters, digits, "-", "_" and "."',
 };
 
-/** Charts often have no key for a digest, so users put it after the tag. */
+/** A tag that may end in `@sha256:...`. Charts often have no key for a digest, so users put it there. */
 export const TAG_WITH_DIGEST: NameFormat = { ...TAG, pattern: /^\w[\w.-]*(?:@sha256:[0-9a-f]{64})?$/, max: 200 };
 
+/** An image's digest: `sha256:` and 64 hexadecimal digits. */
 export const DIGEST: NameFormat = {
   pattern: /^sha256:[0-9a-f]{64}$/,
   max: 200,
@@ -28,7 +31,15 @@ export const DIGEST: NameFormat = {
 export interface ImageReference {
   /** With its registry, if the reference names one. */
   readonly repository: string;
+  /**
+   * What follows the colon after the repository.
+   * @default - none
+   */
   readonly tag?: string;
+  /**
+   * What follows the `@`, such as `sha256:...`.
+   * @default - none
+   */
   readonly digest?: string;
 }
 
@@ -47,6 +58,7 @@ function splitAt(text: string, index: number): [before: string, after?: string] 
   return index < 0 ? [text] : [text.slice(0, index), text.slice(index + 1)];
 }
 
+/** Joins an image's parts as `repository:tag@digest`. */
 export function formatImage({ repository, tag, digest }: ImageReference): string {
   const name = tag ? `${repository}:${tag}` : repository;
   return digest ? `${name}@${digest}` : name;

@@ -2,8 +2,11 @@ import { shorten } from '../base/text';
 
 /** What a name must look like, and how to say so. */
 export interface NameFormat {
+  /** What a valid name must match. */
   readonly pattern: RegExp;
+  /** The most characters that a name may have. */
   readonly max: number;
+  /** The fix to print for a name that does not fit. */
   readonly advice: string;
 }
 
@@ -11,11 +14,13 @@ const LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
 const WORD = '[A-Za-z0-9](?:[-\\w.]*[A-Za-z0-9])?';
 const ENDS = 'with a letter or digit at both ends';
 
+/** A name of lower-case letters, digits and dashes, such as that of a namespace. */
 export const DNS_LABEL: NameFormat = {
   pattern: new RegExp(`^${LABEL}$`),
   max: 63,
   advice: `lower-case letters, digits and "-", ${ENDS}`,
 };
+/** DNS labels joined by dots, which is what most kinds allow as a name. */
 export const DNS_SUBDOMAIN: NameFormat = {
   pattern: new RegExp(`^${LABEL}(?:\\.${LABEL})*$`),
   max: 253,
@@ -31,16 +36,19 @@ export const PATH_SEGMENT: NameFormat = {
   max: 253,
   advice: 'any text without "/", "%" or a control character',
 };
+/** The value of a label, which may be empty. */
 export const LABEL_VALUE: NameFormat = {
   pattern: new RegExp(`^(?:${WORD})?$`),
   max: 63,
   advice: `letters, digits, "-", "_" and ".", ${ENDS}`,
 };
+/** The key of a label or an annotation, with an optional prefix such as `example.com/`. */
 export const LABEL_KEY: NameFormat = {
   pattern: new RegExp(`^(?:${LABEL}(?:\\.${LABEL})*/)?(?=.{1,63}$)${WORD}$`),
   max: 317,
   advice: 'an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" and "."',
 };
+/** A key of a ConfigMap or a Secret. */
 export const DATA_KEY: NameFormat = {
   pattern: /^(?!\.\.|\.$)[-\w.]+$/,
   max: 253,

@@ -5,17 +5,27 @@ export { type FieldPath, type Fields, formatPath, isFields } from '../base/field
 
 /** A Kubernetes object as plain JSON. */
 export interface KubeObject {
+  /** The API group and version, such as `apps/v1`. */
   apiVersion: string;
+  /** The kind, such as `Deployment`. */
   kind: string;
-  metadata: IObjectMeta & { name: string };
+  /** Kubernetes' object metadata. */
+  metadata: IObjectMeta & {
+    /** The object's name, which is always there. */
+    name: string;
+  };
   [field: string]: unknown;
 }
 
 /** What makes two objects the same to a cluster. The core group and cluster scope are empty strings. */
 export interface Identity {
+  /** The API group without its version. It is empty for the core group. */
   readonly group: string;
+  /** The kind, such as `Deployment`. */
   readonly kind: string;
+  /** The object's namespace. It is empty for a cluster-wide object. */
   readonly namespace: string;
+  /** The object's `metadata.name`. */
   readonly name: string;
 }
 
@@ -44,6 +54,7 @@ export function keyOf({ group, kind, namespace, name }: Identity): string {
   return `${kind}${group ? `.${group}` : ''}/${namespace}/${name}`;
 }
 
+/** Text that tells an object from all others in a cluster, by group, kind, namespace and name. */
 export function objectKey(object: KubeObject): string {
   return keyOf(identityOf(object));
 }
@@ -54,7 +65,7 @@ export function parseKey(key: string): Identity {
   return { group: group.join('.'), kind, namespace, name: name.join('/') };
 }
 
-/** `Deployment shop/web`, for messages. */
+/** An object's kind, namespace and name for messages, such as `Deployment shop/web`. */
 export function describe(subject: Identity | KubeObject): string {
   const { kind, namespace, name } = 'metadata' in subject ? identityOf(subject) : subject;
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
@@ -64,6 +75,7 @@ export function describeKey(key: string): string {
   return describe(parseKey(key));
 }
 
+/** Whether an object has this kind and API group. The default group is the core one. */
 export function isKind(object: KubeObject, kind: string, group = ''): boolean {
   return object.kind === kind && groupOf(object.apiVersion) === group;
 }
@@ -78,16 +90,19 @@ export function field(value: unknown, ...path: FieldPath): unknown {
   return current;
 }
 
+/** The text at a path in plain data, or `undefined` if there is none. */
 export function stringAt(value: unknown, ...path: FieldPath): string | undefined {
   const found = field(value, ...path);
   return typeof found === 'string' ? found : undefined;
 }
 
+/** The list at a path in plain data, or an empty one if there is none. */
 export function listAt(value: unknown, ...path: FieldPath): readonly unknown[] {
   const found = field(value, ...path);
   return Array.isArray(found) ? found : [];
 }
 
+/** The map at a path in plain data, or an empty one if there is none. */
 export function fieldsAt(value: unknown, ...path: FieldPath): Fields {
   const found = field(value, ...path);
   return isFields(found) ? found : {};

@@ -2,7 +2,9 @@ import { isCustomResource } from './kinds';
 import { field, type FieldPath, type Fields, fieldsAt, isFields, type KubeObject, listAt } from './object';
 
 export interface PodSpecAt {
+  /** The pod spec itself, not a copy. */
   readonly spec: Fields;
+  /** Where it is in the object, such as `['spec', 'template', 'spec']`. */
   readonly path: FieldPath;
   /** The labels that its pods carry. */
   readonly labels: Fields;
@@ -19,9 +21,11 @@ const POD_SPEC_PATHS = new Map<string, FieldPath>([
 ]);
 
 const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'] as const;
+/** The name of one of the three lists of containers in a pod spec. */
 export type ContainerList = (typeof CONTAINER_LISTS)[number];
 
 export interface ContainerAt {
+  /** The container itself, not a copy. */
   readonly container: Fields;
   /** From the pod spec, such as `['initContainers', 0]`. */
   readonly path: readonly [list: ContainerList, index: number];

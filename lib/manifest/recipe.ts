@@ -40,6 +40,7 @@ export interface Uuid {
   readonly type: 'uuid';
 }
 
+/** The kind of a private key, with its size or curve. */
 export type KeyAlgorithm =
   'rsa-2048' | 'rsa-3072' | 'rsa-4096' | 'ecdsa-p256' | 'ecdsa-p384' | 'ecdsa-p521' | 'ed25519';
 

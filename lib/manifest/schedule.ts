@@ -1,5 +1,13 @@
 /** A schedule as variables that a pod's script can read. */
-export type Schedule = { readonly CRON: string } | { readonly EVERY_SECONDS: string };
+export type Schedule =
+  | {
+      /** The schedule as five cron fields. */
+      readonly CRON: string;
+    }
+  | {
+      /** The interval of an `@every` schedule, in seconds. */
+      readonly EVERY_SECONDS: string;
+    };
 
 const MACROS: Readonly<Record<string, string>> = {
   '@hourly': '0 * * * *',

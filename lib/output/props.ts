@@ -109,7 +109,13 @@ export interface FluxOptions {
    * Give `{}` if the controller reaches a KMS under its own identity.
    * @default { secretName: 'sops-age' }
    */
-  readonly decryption?: { readonly secretName?: string };
+  readonly decryption?: {
+    /**
+     * The Secret with the SOPS keys, in the namespace of the Kustomizations.
+     * @default - the controller's own identity, as for a cloud KMS
+     */
+    readonly secretName?: string;
+  };
   /**
    * Variables for every wave.
    * They reach only the objects that ask for them, with `configure(it, { substitute: true })`.
@@ -145,7 +151,15 @@ export interface ArgoCdOptions {
    * The cluster to deploy to.
    * @default - the one that Argo CD runs in
    */
-  readonly destination?: { readonly server: string } | { readonly name: string };
+  readonly destination?:
+    | {
+        /** The URL of the cluster's API server, as Argo CD knows it. */
+        readonly server: string;
+      }
+    | {
+        /** The name under which the cluster is registered in Argo CD. */
+        readonly name: string;
+      };
   /**
    * Applications that hold several releases, with their waves in one order: the releases of each, by its name.
    * @default - an Application for each release

@@ -55,7 +55,10 @@ export interface Dependency {
 export interface KustomizationRef {
   /** Its name. */
   readonly name: string;
-  /** @default - the namespace of the app's Flux wiring */
+  /**
+   * The namespace of that Kustomization.
+   * @default - the namespace of the app's Flux wiring
+   */
   readonly namespace?: string;
 }
 

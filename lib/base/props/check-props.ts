@@ -35,7 +35,10 @@ export function checkProps<T>(shape: Shape<T>, props: NoInfer<T>, owner: PropsOw
   return warnings;
 }
 
-/** The same check, for a caller with problems of its own to add. Props that are left out count as `{}`. */
+/**
+ * Like `checkProps`, but it returns the errors too, for a caller with problems of its own to add. Props that are left
+ * out count as `{}`.
+ */
 export function findPropProblems(shape: AnyShape, props: unknown, owner: PropsOwner): Report {
   const report: Report = { errors: [], warnings: [] };
   const given = props ?? {};

@@ -7,7 +7,9 @@ export interface Fault {
    * @default - the value itself
    */
   readonly prop?: string;
+  /** What is wrong. It is printed after the path of the prop. */
   readonly message: string;
+  /** What the user can do about it. */
   readonly fix: string;
   /**
    * Report it and carry on.
@@ -41,17 +43,24 @@ export interface AnyShape {
 
 /** Checks a value of exactly the type `T`. */
 export interface Shape<T, Keys = KeysOf<T>> extends AnyShape {
-  /** Never set. It ties the shape to its type. */
+  /**
+   * Never set. It ties the shape to its type.
+   * @default - never set
+   */
   readonly type?: (value: T, keys: Keys) => [T, Keys];
 }
 
 /** A field that must be given. */
 export interface RequiredField<S> {
+  /** The shape that the field's value must have. */
   readonly required: S;
+  /** The fix to print when the field is missing. */
   readonly fix: string;
 }
 
+/** The type `T`, made read-only if it is a list. */
 type WithReadonlyList<T> = T extends readonly (infer Item)[] ? readonly Item[] : T;
+/** The shape that checks a field of the type `T`. */
 type ShapeOfField<T> = Shape<WithReadonlyList<Exclude<T, undefined>>>;
 
 /** A shape for each key of an interface. One that is missing, extra, mistyped or wrongly optional fails `tsc`. */

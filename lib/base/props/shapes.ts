@@ -21,6 +21,7 @@ import { misspeltKey } from './unknown-keys';
 // The shapes of props. A zod issue's message is what was expected there; check-props.ts makes the sentence.
 
 type Fields = Readonly<Record<string, AnyShape | RequiredField<AnyShape>>>;
+/** The type that a shape checks. */
 type TypeOf<S> = S extends { readonly type?: (value: infer T, keys: never) => unknown } ? T : never;
 
 export interface ObjectShapeOptions {

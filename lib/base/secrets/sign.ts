@@ -4,8 +4,9 @@ export interface SecretSign {
   readonly kind: string;
   /** A sure sign is refused. Any other is a guess, and gets a warning. */
   readonly sure: boolean;
-  /** Offsets in the text. */
+  /** The offset in the text at which the match starts. */
   readonly start: number;
+  /** The offset in the text just after the match. */
   readonly end: number;
 }
 

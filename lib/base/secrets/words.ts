@@ -34,7 +34,10 @@ const PUBLIC =
   /(?:^|_)(?:pub(?:lic)?(?:key)?|site|host|cache|checksum|hash|sha\d*|digest)(?:_|$)|_(?:id|uid|name|ref)$/;
 const LONGEST_NAME = 200;
 
-/** The one list of words that mark a secret. The end of a name counts most: `PASSWORD_FILE` holds no password. */
+/**
+ * The word, if any, that marks a name as that of a secret. The end of a name counts most: `PASSWORD_FILE` holds no
+ * password.
+ */
 export function secretWordOf(name: string): SecretWord | undefined {
   if (name.length > LONGEST_NAME || !ANY_WORD.test(name)) return undefined;
   const words = name

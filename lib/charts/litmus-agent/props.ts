@@ -45,7 +45,7 @@ export interface LitmusAgentProps extends ReleaseProps {
    */
   readonly defaults?: LitmusPodOptions;
   /**
-   * For the pods that experiments start.
+   * Defaults for the pods that experiments start.
    * @default - see its fields
    */
   readonly experimentPods?: LitmusExperimentPods;
@@ -85,19 +85,18 @@ export interface LitmusAgentProps extends ReleaseProps {
    */
   readonly registrar?: LitmusRegistrar;
   /**
-   * `litmus-admin`, the account that faults run as.
+   * The ServiceAccount `litmus-admin`, which faults run as. `false` leaves it out.
    * @default - made with the operator
    */
   readonly litmusAdmin?: LitmusExperimentAccount | false;
   /**
-   * `argo-chaos`, the account that workflows run as.
+   * The ServiceAccount `argo-chaos`, which workflows run as. `false` leaves it out.
    * @default - made with the workflow-controller
    */
   readonly argoChaos?: LitmusExperimentAccount | false;
   /**
-   * Those of `subscriber-secret`, `subscriber-config` and the workflow-controller's ConfigMap that you declare
-   * yourself.
-   * The registrar still fills them.
+   * The names of those objects that the registrar fills and you declare yourself: `subscriber-secret`,
+   * `subscriber-config` or the workflow-controller's ConfigMap.
    * @default - none
    */
   readonly existing?: readonly string[];
@@ -135,35 +134,54 @@ export interface LitmusCrds {
 }
 
 export interface LitmusPodOptions {
-  /** @default - none */
+  /**
+   * Labels that a node must have to run the pod.
+   * @default - none
+   */
   readonly nodeSelector?: Readonly<Record<string, string>>;
-  /** @default - none */
+  /**
+   * The node taints that the pod tolerates.
+   * @default - none
+   */
   readonly tolerations?: readonly IToleration[];
-  /** @default - none */
+  /**
+   * Rules for which nodes the pod runs on, and beside which other pods.
+   * @default - none
+   */
   readonly affinity?: IAffinity;
-  /** @default - none */
+  /**
+   * The PriorityClass that decides how early the pod is scheduled and how late it is evicted.
+   * @default - none
+   */
   readonly priorityClassName?: string;
-  /** @default - none */
+  /**
+   * Secrets with registry logins, in the agent's namespace.
+   * @default - none
+   */
   readonly imagePullSecrets?: readonly SecretRef[];
-  /** @default - none */
+  /**
+   * Annotations on the pod template. A change restarts the pod.
+   * @default - none
+   */
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /**
-   * On the component's objects and pods.
+   * More labels on the component's objects and pods.
    * @default - none
    */
   readonly labels?: Readonly<Record<string, string>>;
   /**
-   * `'platform'` leaves the uid to OpenShift, or else to the image. The registrar's image has only root.
+   * The uid that the pod runs as. `'platform'` leaves it to OpenShift, or else to the image. The registrar's image has
+   * only root.
    * @default - 2000; 1000 for the registrar
    */
   readonly runAsUser?: number | 'platform';
   /**
-   * Merged over the default.
+   * Fields of the pod's security context, merged over the default.
    * @default - what Pod Security `restricted` asks for
    */
   readonly podSecurityContext?: IPodSecurityContext;
   /**
-   * Merged over the default.
+   * Fields of the container's security context, merged over the default.
    * @default - what Pod Security `restricted` asks for
    */
   readonly securityContext?: ISecurityContext;
@@ -177,12 +195,12 @@ export interface LitmusExperimentPods {
    */
   readonly imagePullSecrets?: readonly SecretRef[];
   /**
-   * For the pods of a workflow's steps. A ChaosEngine that a step creates must give its own.
+   * Tolerations for the pods of a workflow's steps. A ChaosEngine that a step creates must give its own.
    * @default - none
    */
   readonly tolerations?: readonly IToleration[];
   /**
-   * For the same pods as `tolerations`.
+   * Labels that a node must have to run the pods of a workflow's steps.
    * @default - none
    */
   readonly nodeSelector?: Readonly<Record<string, string>>;
@@ -200,26 +218,41 @@ export interface LitmusExperimentPods {
 
 /** Each part that is left out keeps its default. */
 export interface LitmusImage {
-  /** With its registry, such as `docker.io/litmuschaos/chaos-operator`. */
+  /**
+   * The image's name with its registry, such as `docker.io/litmuschaos/chaos-operator`.
+   * @default - the component's own on Docker Hub, or in `registryMirror`
+   */
   readonly repository?: string;
-  /** @default - the agent's `version`; `v3.3.1` for Argo's images */
+  /**
+   * The tag, for an image that should not follow the agent's `version`.
+   * @default - the agent's `version`; `v3.3.1` for Argo's images
+   */
   readonly tag?: string;
   /**
-   * `sha256:...`
+   * Pins the image's content, as `sha256:...`.
    * @default - the tag alone
    */
   readonly digest?: string;
 }
 
 export interface LitmusComponent extends LitmusPodOptions {
-  /** @default - the component's image on Docker Hub */
+  /**
+   * Replaces the repository, tag or digest of the component's image.
+   * @default - the component's image on Docker Hub
+   */
   readonly image?: LitmusImage;
-  /** @default - Kubernetes' own: `Always` for the tag `latest`, otherwise `IfNotPresent` */
+  /**
+   * When the kubelet pulls the image.
+   * @default - Kubernetes' own: `Always` for the tag `latest`, otherwise `IfNotPresent`
+   */
   readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
-  /** @default - requests 125m CPU, 300Mi memory and 500Mi of disk; limits 225m, 500Mi and 1Gi */
+  /**
+   * The container's requests and limits.
+   * @default - requests 125m CPU, 300Mi memory and 500Mi of disk; limits 225m, 500Mi and 1Gi
+   */
   readonly resources?: IResourceRequirements;
   /**
-   * 0 or 1: only the exporter can run twice.
+   * How many pods run. Only the exporter may have more than 1.
    * @default 1
    */
   readonly replicas?: number;
@@ -228,7 +261,10 @@ export interface LitmusComponent extends LitmusPodOptions {
    * @default - none
    */
   readonly env?: readonly IEnvVar[];
-  /** @default - an account named like the Deployment, with the rights that the program needs */
+  /**
+   * The ServiceAccount that the pod runs as.
+   * @default - one named like the Deployment, with the rights that the program needs
+   */
   readonly serviceAccount?: LitmusServiceAccount;
   /**
    * As in the chart: the label `app.kubernetes.io/name`, and the end of the objects' name.
@@ -244,19 +280,25 @@ export interface LitmusComponent extends LitmusPodOptions {
 
 export interface LitmusServiceAccount {
   /**
-   * `false` uses an account that exists, and grants it nothing.
+   * Whether to make the ServiceAccount. `false` uses one that exists, and grants it nothing.
    * @default true
    */
   readonly create?: boolean;
-  /** @default - the Deployment's name, or `default` if the account is not created */
+  /**
+   * The name of the ServiceAccount to make or to use.
+   * @default - the Deployment's name, or `default` with `create: false`
+   */
   readonly name?: string;
-  /** @default - none */
+  /**
+   * Annotations on the ServiceAccount that is made, such as a cloud role.
+   * @default - none
+   */
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
 export interface LitmusExperimentAccount {
   /**
-   * Such as the cloud role for faults that act on a provider's API.
+   * Annotations on the ServiceAccount, such as the cloud role for faults that act on a provider's API.
    * @default - none
    */
   readonly annotations?: Readonly<Record<string, string>>;
@@ -273,7 +315,10 @@ export interface LitmusExperimentAccount {
 }
 
 export interface LitmusService {
-  /** @default 'ClusterIP' */
+  /**
+   * Whether the metrics port is reachable only in the cluster, on each node, or through a load balancer.
+   * @default 'ClusterIP'
+   */
   readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
   /**
    * The Service's port. The container's never changes.
@@ -283,7 +328,10 @@ export interface LitmusService {
 }
 
 export interface LitmusChaosOperator extends LitmusComponent {
-  /** @default - `chaos-runner` on Docker Hub */
+  /**
+   * The image of the runner pod that the operator starts for each ChaosEngine.
+   * @default - `chaos-runner` on Docker Hub
+   */
   readonly runnerImage?: LitmusImage;
 }
 
@@ -293,7 +341,10 @@ export interface LitmusChaosExporter extends LitmusComponent {
    * @default 10
    */
   readonly scrapeIntervalSeconds?: number;
-  /** @default - a ClusterIP Service on port 8080 */
+  /**
+   * The Service in front of the exporter's metrics.
+   * @default - a ClusterIP Service on port 8080
+   */
   readonly service?: LitmusService;
   /**
    * A ServiceMonitor for the Prometheus Operator.
@@ -308,45 +359,73 @@ export interface LitmusChaosExporter extends LitmusComponent {
 }
 
 export interface LitmusServiceMonitor {
-  /** @default '120s' */
+  /**
+   * How often Prometheus scrapes the exporter.
+   * @default '120s'
+   */
   readonly interval?: string;
-  /** @default - `30s` with the default interval, otherwise Prometheus' own */
+  /**
+   * How long Prometheus waits for one scrape.
+   * @default - `30s` with the default interval, otherwise Prometheus' own
+   */
   readonly scrapeTimeout?: string;
   /**
-   * Those that your Prometheus selects monitors by.
+   * Labels on the ServiceMonitor, by which your Prometheus selects it.
    * @default - none
    */
   readonly labels?: Readonly<Record<string, string>>;
 }
 
 export interface LitmusAutoscaling {
-  /** @default 1 */
+  /**
+   * The fewest pods that the autoscaler keeps.
+   * @default 1
+   */
   readonly minReplicas?: number;
+  /** The most pods that the autoscaler starts. */
   readonly maxReplicas: number;
   /**
-   * The target, in percent of the request.
+   * The average CPU use to aim for, in percent of the request.
    * @default - 80, unless `memoryUtilization` is given
    */
   readonly cpuUtilization?: number;
-  /** @default - none */
+  /**
+   * The average memory use to aim for, in percent of the request.
+   * @default - none
+   */
   readonly memoryUtilization?: number;
 }
 
 export interface LitmusWorkflowController extends LitmusComponent {
-  /** @default 'workflow-controller-configmap' */
+  /**
+   * The name of the ConfigMap that the controller reads its settings from.
+   * @default 'workflow-controller-configmap'
+   */
   readonly configMapName?: string;
-  /** @default - `argoexec` on Docker Hub */
+  /**
+   * The image of the containers that Argo adds to the pod of each step.
+   * @default - `argoexec` on Docker Hub
+   */
   readonly executorImage?: LitmusImage;
-  /** @default 'k8sapi' */
+  /**
+   * How Argo watches a step's containers and collects their output.
+   * @default 'k8sapi'
+   */
   readonly containerRuntimeExecutor?: 'k8sapi' | 'emissary' | 'pns' | 'kubelet' | 'docker';
-  /** @default 'debug' */
+  /**
+   * The least severe messages that the controller logs.
+   * @default 'debug'
+   */
   readonly logLevel?: 'debug' | 'info' | 'warn' | 'error';
   /**
    * The verbosity of its Kubernetes client.
    * @default 1
    */
   readonly clientLogLevel?: number;
-  /** @default - a ClusterIP Service on port 9090 */
+  /**
+   * The Service in front of the controller's metrics.
+   * @default - a ClusterIP Service on port 9090
+   */
   readonly service?: LitmusService;
 }
 
@@ -368,7 +447,7 @@ export interface LitmusRegistrar
 
 export interface LitmusPodMonitor {
   /**
-   * Those that your Prometheus selects monitors by.
+   * Labels on the PodMonitor, by which your Prometheus selects it.
    * @default - none
    */
   readonly labels?: Readonly<Record<string, string>>;

@@ -25,7 +25,7 @@ import { addAccounts } from './workload';
  * charts.
  */
 export class PuppetStack extends Release {
-  /** For other objects of the app to refer to. */
+  /** The names of the stack's Services, for other objects of the app to refer to. */
   public readonly serviceNames: PuppetServiceNames;
 
   public constructor(scope: Construct, id: string, props: PuppetStackProps) {

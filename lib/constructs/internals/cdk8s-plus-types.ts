@@ -2,7 +2,10 @@
 // our declarations suit every version and need none installed.
 import type { IConstruct } from 'constructs';
 
-/** What a Role's rule names. */
+/**
+ * What a Role's rule names.
+ * @hidden
+ */
 export interface IApiResource {
   readonly apiGroup: string;
   readonly resourceType: string;
@@ -27,7 +30,10 @@ export interface ISecret extends IResource {
   envValue(key: string, options?: EnvValueFromSecretOptions): EnvValue;
 }
 
-/** A container's variable. */
+/**
+ * A container's variable.
+ * @hidden
+ */
 export interface EnvValue {
   /* eslint-disable @typescript-eslint/no-explicit-any -- as cdk8s-plus declares them */
   readonly value?: any;

@@ -9,8 +9,16 @@ export const HOOK_PHASES: readonly string[] = ['pre', 'main', 'post', 'skip', 'a
 
 /** A chart's Secret, to be fetched by the External Secrets Operator. */
 export interface ExternalSecretChoice {
-  /** The store to read from; its kind is SecretStore unless given. */
-  readonly store: { readonly name: string; readonly kind?: 'SecretStore' | 'ClusterSecretStore' };
+  /** The store of External Secrets that holds the values. */
+  readonly store: {
+    /** The name of the store object. */
+    readonly name: string;
+    /**
+     * Whether the store is in the Secret's namespace or is cluster-wide.
+     * @default 'SecretStore'
+     */
+    readonly kind?: 'SecretStore' | 'ClusterSecretStore';
+  };
   /**
    * The secret at the provider, with one property for each key. A `*` in it stands for the Secret's name.
    * @default - the Secret's name
@@ -22,12 +30,22 @@ export interface ExternalSecretChoice {
  * What becomes of a Secret that a chart renders with values. `'existing'` leaves it out, since it is in the cluster by
  * other means; a SecretRef does the same and points references at that name; `'keep'` commits the values.
  */
-export type SecretChoice = 'existing' | 'keep' | { readonly secretName: string } | ExternalSecretChoice;
+export type SecretChoice =
+  | 'existing'
+  | 'keep'
+  | {
+      /** The name of a Secret of yours to use in place of the chart's. Any `SecretRef` has it. */
+      readonly secretName: string;
+    }
+  | ExternalSecretChoice;
 
 /** One key of a Secret of yours, in the release's namespace. */
 export interface SecretKeyChoice {
-  /** A SecretRef. */
-  readonly secret: { readonly secretName: string };
+  /** The Secret that holds the value, as a `SecretRef`. */
+  readonly secret: {
+    /** The name of that Secret. */
+    readonly secretName: string;
+  };
   /** The key whose value to take. */
   readonly key: string;
 }

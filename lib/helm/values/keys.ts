@@ -174,7 +174,7 @@ export function restates(value: unknown, chartDefault: unknown): boolean {
   return typeof value !== 'object' && typeof chartDefault !== 'object' && String(value) === String(chartDefault);
 }
 
-/** Charts write "nothing" in all these ways, and their templates treat them alike. */
+/** Whether a value is one of the ways in which charts write "nothing", such as `null`, `''`, `[]` and `{}`. */
 export function isEmpty(value: unknown): boolean {
   return (
     value === null ||

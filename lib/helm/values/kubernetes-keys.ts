@@ -30,7 +30,7 @@ const POD_ONLY = [
 
 const QUANTITY = /^\+?(?:\d+\.?\d*|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/;
 
-/** Nearly every values file has these, so they are checked without loading a model. */
+/** A container's requests and limits. */
 export function resources(chartDefault: IResourceRequirements, description = ''): Key<IResourceRequirements> {
   const base = withoutMisplaced(chartDefault, description, 'requests or limits', [
     'cpu',
@@ -58,19 +58,23 @@ export function resources(chartDefault: IResourceRequirements, description = '')
   });
 }
 
+/** A container's `securityContext`, checked against Kubernetes' schema. */
 export function securityContext(chartDefault: ISecurityContext, description = ''): Key<ISecurityContext> {
   return checkedBy('v1/SecurityContext', withoutMisplaced(chartDefault, description, 'podSecurityContext', POD_ONLY));
 }
 
+/** A pod's `securityContext`, checked against Kubernetes' schema. */
 export function podSecurityContext(chartDefault: IPodSecurityContext, description = ''): Key<IPodSecurityContext> {
   const base = withoutMisplaced(chartDefault, description, 'securityContext', CONTAINER_ONLY);
   return checkedBy('v1/PodSecurityContext', base);
 }
 
+/** A pod's `affinity`, checked against Kubernetes' schema. The chart's default is empty. */
 export function affinity(description = ''): Key<IAffinity> {
   return checkedBy('v1/Affinity', object<IAffinity>({}, description));
 }
 
+/** A pod's `tolerations`, checked against Kubernetes' schema. The chart's default is empty. */
 export function tolerations(description = ''): Key<IToleration[]> {
   return listOf(checkedBy('v1/Toleration', object<IToleration>({})), [], description);
 }

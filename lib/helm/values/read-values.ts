@@ -22,6 +22,7 @@ export interface Reading<S extends Keys> extends Report {
   finish(): ValuesWarning[];
 }
 
+/** Reads a user's values against a chart's keys. Errors are collected until you call `finish` on the result. */
 export function readValues<S extends Keys>(keys: S, given: Values): Reading<S> {
   const errors: Problem[] = [];
   const warnings: ValuesWarning[] = [];

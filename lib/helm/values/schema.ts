@@ -1,6 +1,7 @@
 import type { FieldPath } from '../../manifest/object';
 import type { ValuesWarning } from './values';
 
+/** What a warning about values may carry beside its message and fix. */
 export type WarningDetails = Pick<ValuesWarning, 'prop' | 'rule' | 'keptField'>;
 
 /** Collects what is wrong with values, so that all of it is reported at once. */
@@ -17,7 +18,7 @@ export interface ReadContext extends Report {
   read<S extends Schema>(schema: S, value: unknown, path: FieldPath): Effective<S>;
 }
 
-/** One key of a chart's values. Make them with the functions of keys.ts. */
+/** One key of a chart's values. The functions in `key` make the usual ones. */
 export class Key<T> {
   public constructor(
     /** The type, as the values table shows it. */
@@ -36,6 +37,7 @@ export interface Keys {
   readonly [name: string]: Schema;
 }
 
+/** One key of a chart's values, or a map of further keys. */
 export type Schema = Key<unknown> | Keys;
 
 /** Every key's value, with the chart's defaults filled in. */

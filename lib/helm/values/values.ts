@@ -3,6 +3,7 @@ import { field, type FieldPath, type Fields, formatPath, isFields } from '../../
 
 /** What a user gave a chart, merged. The chart's defaults are not in it, and a `null` stays, since it removes one. */
 export interface Values {
+  /** The values as plain data, with all files and `--set` flags merged. */
   readonly data: Fields;
   /** Where the value at a path came from, such as `values.yaml:12` or `--set`. */
   sourceOf(path: FieldPath): string | undefined;
@@ -12,9 +13,15 @@ export interface Values {
 export interface ValuesWarning extends Problem {
   /** The key in the values. */
   readonly path: FieldPath;
-  /** The prop that it bears on, if any. */
+  /**
+   * The prop that it bears on, if any.
+   * @default - none
+   */
   readonly prop?: FieldPath;
-  /** The name of a field that the props keep though their types lack it. */
+  /**
+   * The name of a field that the props keep though their types lack it.
+   * @default - none
+   */
   readonly keptField?: string;
 }
 

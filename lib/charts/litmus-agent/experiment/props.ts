@@ -160,7 +160,7 @@ export interface LitmusCpuHog extends LitmusPrivilegedFaultOptions {
    */
   readonly cores?: number;
   /**
-   * The load on each.
+   * How busy to keep each core.
    * @default 100
    */
   readonly loadPercent?: number;
@@ -300,7 +300,7 @@ export interface LitmusHttpProbe {
 }
 
 export interface LitmusCommandProbe {
-  /** For `sh`. It must exit with 0. */
+  /** A script for `sh`. It must exit with 0. */
   readonly script: string;
   /** What it must print. */
   readonly expect: LitmusComparison;
@@ -319,12 +319,12 @@ export interface LitmusComparison {
   /** A sign compares numbers, and a word compares text. */
   readonly criteria:
     '==' | '!=' | '<' | '<=' | '>' | '>=' | 'equal' | 'notEqual' | 'contains' | 'matches' | 'notMatches';
-  /** The right-hand side. */
+  /** What the result is compared with. */
   readonly value: number | string;
 }
 
 export interface LitmusResourceProbe {
-  /** Such as `v1` or `apps/v1`. */
+  /** The API group and version of the objects, such as `v1` or `apps/v1`. */
   readonly apiVersion: string;
   /** The plural in lower case, such as `configmaps`. */
   readonly resource: string;
@@ -334,12 +334,12 @@ export interface LitmusResourceProbe {
    */
   readonly names?: readonly string[];
   /**
-   * Such as `app=web`.
+   * Chooses the objects by label, such as `app=web`.
    * @default - none
    */
   readonly labelSelector?: string;
   /**
-   * Such as `status.phase=Running`.
+   * Chooses the objects by field, such as `status.phase=Running`.
    * @default - none
    */
   readonly fieldSelector?: string;
@@ -357,17 +357,17 @@ export interface LitmusRunPods {
    */
   readonly image?: LitmusImage;
   /**
-   * For every pod of a run.
+   * When the kubelet pulls the image, for every pod of a run.
    * @default 'IfNotPresent'
    */
   readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
   /**
-   * Secrets in the target's namespace.
+   * Secrets with registry logins, in the target's namespace.
    * @default - those of the agent's `litmus-admin`, if the target is in the agent's namespace
    */
   readonly imagePullSecrets?: readonly SecretRef[];
   /**
-   * For all but the privileged pods, which run on their target's node.
+   * Labels that a node must have to run the pods. The privileged pods ignore it, and run on their target's node.
    * @default - the agent's `experimentPods`, or else its `defaults`
    */
   readonly nodeSelector?: Readonly<Record<string, string>>;
@@ -377,12 +377,12 @@ export interface LitmusRunPods {
    */
   readonly tolerations?: readonly IToleration[];
   /**
-   * Such as one that keeps a mesh's sidecar out, since a pod with one may never complete.
+   * Annotations on the pods, such as one that keeps out a mesh's sidecar, with which a pod may never complete.
    * @default - none
    */
   readonly annotations?: Readonly<Record<string, string>>;
   /**
-   * Of each container.
+   * The requests and limits of each container.
    * @default - requests 50m CPU and 64Mi; limit 256Mi
    */
   readonly resources?: IResourceRequirements;

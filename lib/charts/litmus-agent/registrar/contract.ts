@@ -7,7 +7,10 @@ export const SUBSCRIBER_CONFIG = 'subscriber-config';
 
 /** How to reach ChaosCenter and what to register there. The Secret's value wins over each. */
 export interface RegistrarSettings {
-  /** The address of ChaosCenter's web interface. */
+  /**
+   * The address of ChaosCenter's web interface.
+   * @default - the Secret's `LITMUS_URL`, or what `backendUrl` and `authUrl` say
+   */
   readonly url?: string;
   /**
    * The GraphQL server, with or without `/query`.
@@ -44,7 +47,10 @@ export interface RegistrarSettings {
    * @default 'NON_PROD'
    */
   readonly environmentType?: 'PROD' | 'NON_PROD';
-  /** The infrastructure's name in ChaosCenter. Each cluster needs its own. */
+  /**
+   * The infrastructure's name in ChaosCenter. Each cluster needs its own.
+   * @default - none: `LitmusChaosCenter` requires it
+   */
   readonly name?: string;
   /**
    * Shown in ChaosCenter.
@@ -143,6 +149,7 @@ export const SECRET_KEYS = {
   noProxy: ['NO_PROXY', 'no_proxy'],
 } as const satisfies Record<SettingName, readonly string[]>;
 
+/** Labels or annotations, by key. */
 export type Labels = Readonly<Record<string, string>>;
 
 /** The agent as Git deploys it. The Secret cannot change these, because the other objects depend on them. */

@@ -3,8 +3,20 @@ import type { SecretRef } from '../../../constructs/secret-ref';
 import type { AgentLayout, Labels, RegistrarSettings } from './contract';
 
 /** A key of a Secret or ConfigMap, in the agent's namespace, that holds PEM certificates. */
-export type CaSource = ({ readonly secret: SecretRef } | { readonly configMap: string }) & {
-  /** @default 'ca.crt' */
+export type CaSource = (
+  | {
+      /** The Secret that holds the certificates. */
+      readonly secret: SecretRef;
+    }
+  | {
+      /** The name of an existing ConfigMap that holds the certificates. */
+      readonly configMap: string;
+    }
+) & {
+  /**
+   * The key that holds them.
+   * @default 'ca.crt'
+   */
   readonly key?: string;
 };
 
@@ -17,13 +29,25 @@ export interface RegistrarOptions extends Readonly<
    * @default - a pinned `node` image from Docker Hub
    */
   readonly image?: string;
-  /** @default 'IfNotPresent' */
+  /**
+   * When the kubelet pulls the image.
+   * @default 'IfNotPresent'
+   */
   readonly imagePullPolicy?: IContainer['imagePullPolicy'];
-  /** @default - requests 10m CPU and 64Mi; limit 192Mi */
+  /**
+   * The container's requests and limits.
+   * @default - requests 10m CPU and 64Mi; limit 192Mi
+   */
   readonly resources?: IContainer['resources'];
-  /** @default - none */
+  /**
+   * More labels on the registrar's pod.
+   * @default - none
+   */
   readonly podLabels?: Labels;
-  /** @default - none */
+  /**
+   * Annotations on the registrar's pod.
+   * @default - none
+   */
   readonly podAnnotations?: Labels;
   /**
    * Merged over the default.
@@ -36,7 +60,7 @@ export interface RegistrarOptions extends Readonly<
    */
   readonly securityContext?: IContainer['securityContext'];
   /**
-   * The time between two passes.
+   * The time between two passes, in each of which the registrar checks and repairs the connection.
    * @default 60
    */
   readonly intervalSeconds?: number;

@@ -7,28 +7,36 @@ import type { SecretRef } from '../../../constructs/secret-ref';
 export type PuppetAutosign =
   | 'off'
   | 'all'
-  /** Names, or patterns such as `*.example.com`. */
-  | { readonly names: readonly string[] }
-  /**
-   * The text of a program, with its `#!` line. It gets the name as its argument and the request on stdin; exit 0 signs.
-   */
-  | { readonly policy: string };
+  | {
+      /** The certnames that are signed, or patterns such as `*.example.com`. */
+      readonly names: readonly string[];
+    }
+  | {
+      /**
+       * The text of a program, with its `#!` line. It gets the certname as its argument and the request on stdin. If it
+       * exits with 0, the request is signed.
+       */
+      readonly policy: string;
+    };
 
 /** A CronJob that takes snapshots with restic. */
 export interface PuppetBackupProps extends PuppetWorkloadOptions, PuppetImageContainerOptions {
   /** A restic repository, such as `s3:https://s3.example.com/puppet`. */
   readonly repository: string;
   /**
-   * With the key `restic_password`, and for S3 `access_key_id` and `secret_access_key`.
-   * Other stores' variables go in `envFrom`.
+   * A Secret with the key `restic_password`, and for S3 `access_key_id` and `secret_access_key`. Other stores'
+   * variables go in `envFrom`.
    * @default - `RESTIC_PASSWORD` and the rest come from `envFrom`
    */
   readonly credentials?: SecretRef;
-  /** @default '@every 12h' for the CA, '30 2 * * *' for the database */
+  /**
+   * When to take a snapshot, as a CronJob's schedule.
+   * @default - `'@every 12h'` for the CA, `'30 2 * * *'` for the database
+   */
   readonly schedule?: string;
   /**
    * How many snapshots to keep.
-   * @default 90 for the CA, 14 for the database
+   * @default - `90` for the CA, `14` for the database
    */
   readonly keepLast?: number;
   /**
@@ -41,9 +49,15 @@ export interface PuppetBackupProps extends PuppetWorkloadOptions, PuppetImageCon
    * @default - the image's trust store
    */
   readonly caConfigMap?: string;
-  /** @default 2 */
+  /**
+   * How many successful Jobs Kubernetes keeps, with their logs.
+   * @default 2
+   */
   readonly successfulJobsHistoryLimit?: number;
-  /** @default 5 */
+  /**
+   * How many failed Jobs Kubernetes keeps, with their logs.
+   * @default 5
+   */
   readonly failedJobsHistoryLimit?: number;
 }
 
@@ -54,7 +68,7 @@ export type PuppetCaSource =
       readonly secret: SecretRef;
     }
   | {
-      /** An existing claim that holds a CA folder in either layout. */
+      /** The name of an existing PersistentVolumeClaim that holds a CA folder in either layout. */
       readonly claim: string;
     }
   | {
@@ -64,7 +78,7 @@ export type PuppetCaSource =
 
 export interface PuppetCaProps {
   /**
-   * It never applies to the stack's own certificates.
+   * Which agents' certificate requests are signed without a person. It never applies to the stack's own certificates.
    * @default 'off'
    */
   readonly autosign?: PuppetAutosign;
@@ -78,12 +92,18 @@ export interface PuppetCaProps {
    * @default - a CA is made if there has never been one
    */
   readonly expectedFingerprint?: string;
-  /** @default - a new CA */
+  /**
+   * Where to copy an existing CA from when the volume is empty. A volume that holds a CA is never written over.
+   * @default - a new CA
+   */
   readonly importFrom?: PuppetCaSource;
-  /** @default - the stack's `storage`, in the claim `<full name>-ca-claim` */
+  /**
+   * The PersistentVolumeClaim that holds the CA's key and every signed certificate.
+   * @default - `<full name>-ca-claim`, with the stack's `storage`
+   */
   readonly storage?: PuppetStorage;
   /**
-   * Its pod has the masters' user, nodes and tolerations.
+   * Adds a CronJob that copies the CA to a restic repository. Its pod has the masters' user, nodes and tolerations.
    * @default - none
    */
   readonly backup?: PuppetBackupProps;
@@ -95,15 +115,26 @@ export interface PuppetCaProps {
 }
 
 export interface PuppetExternalCertificate {
+  /** The Secret that holds the certificate, its private key, the CA's certificate and the revocation list. */
   readonly secret: SecretRef;
-  /** @default 'puppet.pem' for servers, 'puppetdb.pem' for PuppetDB */
+  /**
+   * The key of the Secret that holds the certificate, as PEM.
+   * @default - `'puppet.pem'` for servers, `'puppetdb.pem'` for PuppetDB
+   */
   readonly certificateKey?: string;
-  /** @default 'puppet.key' for servers, 'puppetdb.key' for PuppetDB */
+  /**
+   * The key of the Secret that holds the private key, as PEM.
+   * @default - `'puppet.key'` for servers, `'puppetdb.key'` for PuppetDB
+   */
   readonly privateKeyKey?: string;
-  /** @default 'ca.pem' */
+  /**
+   * The key of the Secret that holds the CA's certificate, as PEM.
+   * @default 'ca.pem'
+   */
   readonly caKey?: string;
   /**
-   * Read when there is no `crlUrl`, and until it first answers.
+   * The key of the Secret that holds the revocation list. It is read when there is no `crlUrl`, and until that first
+   * answers.
    * @default 'crl.pem'
    */
   readonly crlKey?: string;
@@ -111,9 +142,12 @@ export interface PuppetExternalCertificate {
 
 /** Certificates come from a CA elsewhere, and the built-in one is off. */
 export interface PuppetExternalCaProps {
-  /** For masters and compilers. */
+  /** The certificate of the masters and compilers. */
   readonly server: PuppetExternalCertificate;
-  /** Required unless PuppetDB is off. */
+  /**
+   * The certificate of PuppetDB.
+   * @default - none, which is allowed only when PuppetDB is off
+   */
   readonly puppetDb?: PuppetExternalCertificate;
   /**
    * The name in PuppetDB's certificate, if its Service's name is not there. Servers resolve it to that Service.
@@ -131,6 +165,9 @@ export interface PuppetExternalCaProps {
    * @default - none
    */
   readonly crlScript?: string;
-  /** @default 3600 */
+  /**
+   * How often the revocation list is fetched from `crlUrl` or `crlScript`.
+   * @default 3600
+   */
   readonly crlRefreshSeconds?: number;
 }

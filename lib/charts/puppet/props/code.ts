@@ -15,22 +15,25 @@ export type R10kSettings = Readonly<Record<string, unknown>>;
 
 /** A git repository whose branches r10k deploys. */
 export interface PuppetRepository extends PuppetContainerOptions {
-  /** Over SSH or HTTPS, with no password in it. */
+  /** The repository's SSH or HTTPS address, with no password in it. */
   readonly url: string;
-  /** @default '/etc/puppetlabs/code/environments' for code, '/etc/puppetlabs/code/hiera-data' for Hiera */
+  /**
+   * The folder in which each branch becomes a subfolder. For code, it is also the servers' `environmentpath`.
+   * @default - `'/etc/puppetlabs/code/environments'` for code, `'/etc/puppetlabs/code/hiera-data'` for Hiera
+   */
   readonly basedir?: string;
   /**
-   * With the keys `id_rsa` and `known_hosts`.
+   * A Secret for cloning over SSH, with the keys `id_rsa` and `known_hosts`.
    * @default - none
    */
   readonly ssh?: SecretRef;
   /**
-   * With the key `netrc`.
+   * A Secret for cloning over HTTPS, with the login in the key `netrc`.
    * @default - none
    */
   readonly netrc?: SecretRef;
   /**
-   * With the key `cert`: the CA that signed the git host's certificate.
+   * A Secret whose key `cert` holds the CA that signed the git host's certificate.
    * @default - the image's trust store
    */
   readonly caCertificate?: SecretRef;
@@ -84,19 +87,25 @@ export interface PuppetR10kPodProps extends PuppetWorkloadOptions, PuppetRollout
 export interface PuppetWebhookProps extends PuppetWorkloadOptions {
   /** What the git host signs its calls with (GitHub's secret) or sends in them (GitLab's secret token). */
   readonly token: PuppetSecretKey;
-  /** @default - `<full name>-code-webhook`, a ClusterIP Service on port 8080 */
+  /**
+   * The Service that the git host's calls arrive at.
+   * @default - `<full name>-code-webhook`, a ClusterIP Service on port 8080
+   */
   readonly service?: PuppetService;
   /**
-   * The webhook speaks plain HTTP, so give the Ingress `tls`.
+   * Publishes the webhook outside the cluster. It speaks plain HTTP, so give the Ingress `tls`.
    * @default - none
    */
   readonly ingress?: PuppetIngress;
   /**
-   * Node.js 20 or later.
+   * The image that runs the webhook. It needs Node.js 20 or later.
    * @default - `docker.io/library/node`
    */
   readonly image?: PuppetImage;
-  /** @default - requests of 10m and 64Mi, and a limit of 128Mi */
+  /**
+   * The requests and limits of the webhook's container.
+   * @default - requests of 10m and 64Mi, and a limit of 128Mi
+   */
   readonly resources?: PuppetContainerOptions['resources'];
 }
 
@@ -118,19 +127,21 @@ export interface PuppetCodeProps {
    */
   readonly webhook?: PuppetWebhookProps;
   /**
-   * It needs `sh`, `r10k`, `git`, `ssh` for SSH, and `curl` for the webhook.
+   * The image that runs r10k. It needs `sh`, `r10k`, `git`, `ssh` for SSH, and `curl` for the webhook.
    * @default - the server's image on OpenVox 8.13 and later; otherwise `ghcr.io/voxpupuli/r10k`
    */
   readonly image?: PuppetImage;
   /**
-   * Runs r10k, for code and Hiera, in one pod that shares a claim with the servers.
-   * It has the servers' user, nodes and tolerations.
+   * Runs r10k, for code and Hiera, in one pod that shares a PersistentVolumeClaim with the servers. It has the servers'
+   * user, nodes and tolerations.
    * @default - a sidecar in each server that compiles
    */
   readonly standalone?: PuppetR10kPodProps;
   /**
-   * One claim for all servers that compile. With it, a pod that starts while git is down has the last good code.
-   * @default - a volume for each pod; a claim with `standalone`, or for a lone master with no repository
+   * One PersistentVolumeClaim for all servers that compile. With it, a pod that starts while git is down has the last
+   * good code.
+   * @default - an emptyDir for each pod; a PersistentVolumeClaim with `standalone`, or for a lone master with no
+   * repository
    */
   readonly storage?: PuppetStorage;
 }
@@ -147,13 +158,13 @@ export interface PuppetHieraProps {
    */
   readonly repository?: PuppetRepository;
   /**
-   * Their keys become the files in `/etc/puppetlabs/puppet/eyaml/keys`, usually `private_key.pkcs7.pem` and
+   * Secrets whose keys become the files in `/etc/puppetlabs/puppet/eyaml/keys`, usually `private_key.pkcs7.pem` and
    * `public_key.pkcs7.pem`.
    * @default - none
    */
   readonly eyamlKeys?: SecretRef | readonly SecretRef[];
   /**
-   * An existing ConfigMap with more files for that folder.
+   * An existing ConfigMap with more files for the folder of eyaml keys.
    * @default - none
    */
   readonly eyamlConfigMap?: string;

@@ -18,16 +18,25 @@ export type PuppetTextMap = Readonly<Record<string, string>>;
 
 /** Each part that is left out keeps the component's default. */
 export interface PuppetImage {
-  /** With its registry, such as `ghcr.io/openvoxproject/openvoxserver`. */
+  /**
+   * The image's name with its registry, such as `ghcr.io/openvoxproject/openvoxserver`.
+   * @default - the component's own
+   */
   readonly repository?: string;
-  /** Give it beside a digest too: the uid that an OpenVox image needs is read from its version. */
+  /**
+   * The image's tag. Give it beside a digest too: the uid that an OpenVox image needs is read from its version.
+   * @default - the component's own, or none if you give a `digest`
+   */
   readonly tag?: string;
   /**
-   * `sha256:...`
+   * Pins the image's content, as `sha256:...`.
    * @default - the tag alone
    */
   readonly digest?: string;
-  /** @default 'IfNotPresent' */
+  /**
+   * When the kubelet pulls the image.
+   * @default 'IfNotPresent'
+   */
   readonly pullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
 }
 
@@ -40,7 +49,8 @@ export type PuppetImageGeneration = 'voxpupuli' | 'openvox-root' | 'openvox-1001
 /** The image of a server or of PuppetDB. */
 export interface PuppetProgramImage extends PuppetImage {
   /**
-   * State it for an image or a tag that we do not know. An image built on one of these has its generation.
+   * How the image starts, and as which user. State it for an image or a tag that the library does not know. An image
+   * that you build has the generation of its base.
    * @default - read from the repository and the tag, with a warning where that is a guess
    */
   readonly generation?: PuppetImageGeneration;
@@ -48,7 +58,9 @@ export interface PuppetProgramImage extends PuppetImage {
 
 /** One key of a Secret. */
 export interface PuppetSecretKey {
+  /** The Secret that holds the value, in the stack's namespace. */
   readonly secret: SecretRef;
+  /** The key of the Secret whose value is used. */
   readonly key: string;
 }
 
@@ -66,13 +78,19 @@ export interface PuppetEnvironment {
 }
 
 export interface PuppetContainerOptions extends PuppetEnvironment {
-  /** @default - requests that fit the program, and limits only where the pod's main container has them */
+  /**
+   * The container's requests and limits. For a server or PuppetDB, the JVM's heap follows the memory limit.
+   * @default - requests that fit the program, and limits only where the pod's main container has them
+   */
   readonly resources?: IResourceRequirements;
 }
 
 /** A container that has an image of its own. */
 export interface PuppetImageContainerOptions extends PuppetContainerOptions {
-  /** @default - see "Images" in docs/puppet.md */
+  /**
+   * Replaces the repository, tag, digest or pull policy of the container's image.
+   * @default - see [Images](puppet.md#images)
+   */
   readonly image?: PuppetImage;
 }
 
@@ -80,11 +98,20 @@ export interface PuppetImageContainerOptions extends PuppetContainerOptions {
 export type PuppetRunAs =
   | 'platform'
   | {
-      /** @default - the image's own user */
+      /**
+       * The uid of the pod's processes.
+       * @default - the image's own user
+       */
       readonly user?: number;
-      /** @default - 0 on OpenVox images, which grant access through it; otherwise the user's id */
+      /**
+       * The primary gid of the pod's processes.
+       * @default - 0 on OpenVox images, which grant access through it; otherwise the user's id
+       */
       readonly group?: number;
-      /** @default - the user's id */
+      /**
+       * The group that Kubernetes gives write access to the pod's volumes.
+       * @default - the user's id
+       */
       readonly fsGroup?: number;
     };
 
@@ -93,46 +120,76 @@ export type PuppetRunAs =
  * A component's maps are merged over the stack's `defaults`; its other fields replace them.
  */
 export interface PuppetPodOptions {
-  /** @default - none */
+  /**
+   * Labels that a node must have to run the pod.
+   * @default - none
+   */
   readonly nodeSelector?: PuppetTextMap;
-  /** @default - none, but for keeping pods that share a ReadWriteOnce claim on one node */
+  /**
+   * Rules for which nodes the pod runs on, and beside which other pods.
+   * @default - none, except that pods which share a ReadWriteOnce PersistentVolumeClaim are kept on one node
+   */
   readonly affinity?: IAffinity;
-  /** @default - none */
+  /**
+   * The node taints that the pod tolerates.
+   * @default - none
+   */
   readonly tolerations?: readonly IToleration[];
-  /** @default - none */
+  /**
+   * Spreads the pods over zones or nodes. A constraint without a `labelSelector` selects the component's own pods.
+   * @default - none
+   */
   readonly topologySpreadConstraints?: readonly ITopologySpreadConstraint[];
-  /** @default - none */
+  /**
+   * The PriorityClass that decides how early the pod is scheduled and how late it is evicted.
+   * @default - none
+   */
   readonly priorityClassName?: string;
-  /** @default - none */
+  /**
+   * Annotations on the pod template. A change restarts the pods.
+   * @default - none
+   */
   readonly podAnnotations?: PuppetTextMap;
-  /** @default - the image's own user */
+  /**
+   * The user and groups that the pod runs as. `'platform'` leaves them to OpenShift.
+   * @default - the image's own user
+   */
   readonly runAs?: PuppetRunAs;
   /**
-   * For each container of ours beside the main one that is given no `resources` of its own, init containers included.
+   * Requests and limits for each sidecar and init container that the stack adds, unless it has `resources` of its own.
    * @default - small requests, and limits where the main container has them
    */
   readonly helperResources?: IResourceRequirements;
 }
 
 export interface PuppetServiceAccount {
-  /** @default - named after the component */
+  /**
+   * The name of the ServiceAccount to make or to use. Several components may name the same one.
+   * @default - named after the component
+   */
   readonly name?: string;
   /**
-   * `false` uses an account that exists.
+   * Whether to make the ServiceAccount. `false` uses one that exists, and still binds the pod's Role to it.
    * @default true
    */
   readonly create?: boolean;
-  /** @default - none */
+  /**
+   * Annotations on the ServiceAccount that is made, such as a cloud role.
+   * @default - none
+   */
   readonly annotations?: PuppetTextMap;
   /**
-   * Gives the account's token to every container of the pod, not just to ours that need it.
+   * Gives the ServiceAccount's token to every container of the pod, not only to those of the stack that need it.
    * @default false
    */
   readonly mountToken?: boolean;
 }
 
 export interface PuppetNetworkPolicy {
-  /** @default ['Ingress', 'Egress'] */
+  /**
+   * The directions of traffic that the policy restricts. One that is left out stays open.
+   * @default ['Ingress', 'Egress']
+   */
   readonly policyTypes?: readonly ('Ingress' | 'Egress')[];
   /**
    * Who may reach the ports meant for clients outside the stack: Puppet's on a server,
@@ -141,11 +198,14 @@ export interface PuppetNetworkPolicy {
    */
   readonly clients?: readonly INetworkPolicyPeer[];
   /**
-   * Added to the rules that the stack needs.
+   * Rules for incoming traffic, added to those that the stack needs.
    * @default - none
    */
   readonly extraIngress?: readonly INetworkPolicyIngressRule[];
-  /** @default - none */
+  /**
+   * Rules for outgoing traffic, added to those that the stack needs.
+   * @default - none
+   */
   readonly extraEgress?: readonly INetworkPolicyEgressRule[];
 }
 
@@ -157,33 +217,43 @@ export interface PuppetWorkloadOptions extends PuppetPodOptions {
    */
   readonly componentLabel?: string;
   /**
-   * On the component's objects and pods.
+   * More labels on the component's objects and pods.
    * @default - none
    */
   readonly labels?: PuppetTextMap;
   /**
-   * On the workload.
+   * Annotations on the Deployment, StatefulSet or CronJob, and not on its pods.
    * @default - none
    */
   readonly annotations?: PuppetTextMap;
-  /** @default - an account of its own, with no token mounted */
+  /**
+   * The ServiceAccount that the pod runs as.
+   * @default - one of its own, with no token mounted
+   */
   readonly serviceAccount?: PuppetServiceAccount;
-  /** @default - the stack's `networkPolicies` */
+  /**
+   * Turns this component's NetworkPolicy on or off. An object turns it on and adjusts it.
+   * @default - the stack's `networkPolicies`
+   */
   readonly networkPolicy?: boolean | PuppetNetworkPolicy;
   /**
-   * What `restricted` requires is filled in where their security context is silent.
+   * Sidecars of your own. What Pod Security `restricted` requires is filled in where their security context says
+   * nothing.
    * @default - none
    */
   readonly extraContainers?: readonly IContainer[];
   /**
-   * They run after ours.
+   * Init containers of your own. They run after those of the stack.
    * @default - none
    */
   readonly extraInitContainers?: readonly IContainer[];
-  /** @default - none */
+  /**
+   * More volumes for the pod. The Secrets, ConfigMaps and PersistentVolumeClaims that they name are taken to exist.
+   * @default - none
+   */
   readonly extraVolumes?: readonly IVolume[];
   /**
-   * For the pod's main container.
+   * More mounts for the pod's main container.
    * @default - none
    */
   readonly extraVolumeMounts?: readonly IVolumeMount[];
@@ -191,116 +261,208 @@ export interface PuppetWorkloadOptions extends PuppetPodOptions {
 
 export interface PuppetRollout {
   /**
-   * `Recreate` is written as a rolling update with no surge, since server-side apply cannot switch between the two.
-   * @default - no surge for pods that own a claim; otherwise Kubernetes' default
+   * How pods are replaced after a change. `Recreate` is written as a rolling update with no surge, since server-side
+   * apply cannot switch between the two.
+   * @default - no surge for pods that own a PersistentVolumeClaim; otherwise Kubernetes' default
    */
-  readonly updateStrategy?: IDeploymentStrategy | { readonly type: 'OnDelete' };
+  readonly updateStrategy?:
+    | IDeploymentStrategy
+    | {
+        /** `OnDelete`, for a StatefulSet only, replaces a pod only when you delete it. */
+        readonly type: 'OnDelete';
+      };
 }
 
 export interface PuppetProbeTiming {
+  /**
+   * The wait between the container's start and the first check.
+   * @default 0
+   */
   readonly initialDelaySeconds?: number;
+  /**
+   * The time between two checks.
+   * @default - 30 for `liveness`, otherwise 10
+   */
   readonly periodSeconds?: number;
+  /**
+   * A check that takes longer counts as failed.
+   * @default 10
+   */
   readonly timeoutSeconds?: number;
+  /**
+   * How many checks in a row must fail before Kubernetes acts.
+   * @default - 180 for `startup`, otherwise 3
+   */
   readonly failureThreshold?: number;
+  /**
+   * How many checks in a row must pass after a failure. Kubernetes allows more than 1 only for `readiness`.
+   * @default 1
+   */
   readonly successThreshold?: number;
 }
 
 export interface PuppetProbes {
-  /** @default - every 10 s for up to 30 minutes */
+  /**
+   * How long the program may take to start before it is restarted. The other two probes wait for this one.
+   * @default - every 10 s for up to 30 minutes
+   */
   readonly startup?: PuppetProbeTiming;
-  /** @default - every 10 s, with a timeout of 10 s and 3 failures */
+  /**
+   * The check that takes the pod out of its Service while it fails.
+   * @default - every 10 s, with a timeout of 10 s and 3 failures
+   */
   readonly readiness?: PuppetProbeTiming;
-  /** @default - every 30 s, with a timeout of 10 s and 3 failures */
+  /**
+   * The check that restarts the container when it fails.
+   * @default - every 30 s, with a timeout of 10 s and 3 failures
+   */
   readonly liveness?: PuppetProbeTiming;
 }
 
+/** An access mode of a PersistentVolumeClaim. */
 export type PuppetAccessMode = 'ReadWriteOnce' | 'ReadWriteMany' | 'ReadWriteOncePod' | 'ReadOnlyMany';
 
 export interface PuppetStorageDefaults {
-  /** @default '400Mi'; '10Gi' for PostgreSQL */
+  /**
+   * How much storage the PersistentVolumeClaim requests.
+   * @default - `'400Mi'`, or `'10Gi'` for PostgreSQL
+   */
   readonly size?: string;
   /**
-   * The empty string turns dynamic provisioning off.
+   * The StorageClass that provides the volume. The empty string turns dynamic provisioning off.
    * @default - the cluster's default class
    */
   readonly storageClass?: string;
   /**
-   * State them for an existing claim too: they decide whether its pods are kept on one node.
+   * How the volume may be mounted. State them for an existing PersistentVolumeClaim too: they decide whether its pods
+   * are kept on one node.
    * @default ['ReadWriteOnce']
    */
   readonly accessModes?: readonly PuppetAccessMode[];
-  /** @default - none */
+  /**
+   * Annotations on the PersistentVolumeClaim, merged over those in the stack's `storage`.
+   * @default - none
+   */
   readonly annotations?: PuppetTextMap;
-  /** @default - none */
+  /**
+   * Labels on the PersistentVolumeClaim, merged over those in the stack's `storage`.
+   * @default - none
+   */
   readonly labels?: PuppetTextMap;
 }
 
 export interface PuppetStorage extends PuppetStorageDefaults {
   /**
-   * A claim to use in place of making one.
-   * @default - a claim is made
+   * The name of a PersistentVolumeClaim to use in place of making one.
+   * @default - one is made
    */
   readonly existingClaim?: string;
   /**
-   * The name of the claim that is made.
-   * @default - the chart's
+   * The name of the PersistentVolumeClaim that is made.
+   * @default - the name that the Helm chart gives it
    */
   readonly claimName?: string;
 }
 
 export interface PuppetServiceMetadata {
-  /** @default - none */
+  /**
+   * Annotations on this object, such as settings for a load balancer or an ingress controller.
+   * @default - none
+   */
   readonly annotations?: PuppetTextMap;
-  /** @default - none */
+  /**
+   * Labels on this object, merged over the component's.
+   * @default - none
+   */
   readonly labels?: PuppetTextMap;
 }
 
 export interface PuppetService extends PuppetServiceMetadata {
-  /** @default 'ClusterIP' */
+  /**
+   * Whether the Service is reachable only in the cluster, on a port of each node, or through a load balancer.
+   * @default 'ClusterIP'
+   */
   readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
   /**
    * The Service's port. The container's never changes.
-   * @default 8140 for servers, 8081 for PuppetDB
+   * @default - `8140` for servers, `8081` for PuppetDB
    */
   readonly port?: number;
-  /** @default - chosen by the cluster */
+  /**
+   * The port on each node, for a NodePort or LoadBalancer Service.
+   * @default - chosen by the cluster
+   */
   readonly nodePort?: number;
-  /** @default - none */
+  /**
+   * More ports on the Service, such as those of your own sidecars.
+   * @default - none
+   */
   readonly extraPorts?: readonly IServicePort[];
-  /** @default - chosen by the cluster */
+  /**
+   * A fixed address inside the cluster, or `None` for a headless Service.
+   * @default - chosen by the cluster
+   */
   readonly clusterIP?: string;
-  /** @default - chosen by the cluster */
+  /**
+   * The address to ask the load balancer for, where the provider supports that.
+   * @default - chosen by the cluster
+   */
   readonly loadBalancerIP?: string;
-  /** @default - anyone */
+  /**
+   * The CIDR ranges of the clients that the load balancer lets in.
+   * @default - anyone
+   */
   readonly loadBalancerSourceRanges?: readonly string[];
 }
 
 export interface PuppetIngress extends PuppetServiceMetadata {
-  /** `host` or `host/path`. A server's hosts are added to its certificate. */
+  /** The addresses to route, each as `host` or `host/path`. A server's hosts are added to its certificate. */
   readonly hosts: readonly string[];
-  /** @default - the cluster's default class */
+  /**
+   * The IngressClass, which chooses the controller that serves this Ingress.
+   * @default - the cluster's default class
+   */
   readonly className?: string;
-  /** @default 'Prefix' */
+  /**
+   * How the paths in `hosts` are matched.
+   * @default 'Prefix'
+   */
   readonly pathType?: 'Prefix' | 'Exact' | 'ImplementationSpecific';
-  /** @default - none */
+  /**
+   * The hosts that the controller serves over TLS, and the existing Secrets with their certificates.
+   * @default - none
+   */
   readonly tls?: readonly IIngressTLS[];
 }
 
 /** A Gateway, or one of its listeners. */
 export interface PuppetGatewayReference {
+  /** The name of the Gateway that the route attaches to. */
   readonly name: string;
-  /** @default - the stack's */
+  /**
+   * The Gateway's namespace. If it is another one, the listener must allow routes from the stack's.
+   * @default - the stack's
+   */
   readonly namespace?: string;
   /**
    * The listener's name.
    * @default - every listener that allows the route
    */
   readonly sectionName?: string;
-  /** @default - any */
+  /**
+   * Attaches the route only to listeners on this port.
+   * @default - any
+   */
   readonly port?: number;
-  /** @default 'gateway.networking.k8s.io' */
+  /**
+   * The API group of the parent, for one that is not a Gateway.
+   * @default 'gateway.networking.k8s.io'
+   */
   readonly group?: string;
-  /** @default 'Gateway' */
+  /**
+   * The kind of the parent, for one that is not a Gateway.
+   * @default 'Gateway'
+   */
   readonly kind?: string;
 }
 
@@ -308,9 +470,10 @@ export interface PuppetGatewayReference {
 export interface PuppetTlsRoute extends PuppetServiceMetadata {
   /** The names that agents connect to. They are added to the server's certificate. */
   readonly hosts: readonly string[];
+  /** The Gateways or listeners that take agents' connections for this route. */
   readonly parentRefs: readonly PuppetGatewayReference[];
   /**
-   * Before Gateway API 1.5, TLSRoute is in the experimental channel, as `v1alpha2`.
+   * The API version of the TLSRoute. Before Gateway API 1.5 it is in the experimental channel, as `v1alpha2`.
    * @default 'v1'
    */
   readonly version?: 'v1' | 'v1alpha3' | 'v1alpha2';

@@ -13,7 +13,10 @@ import type {
 import type { SecretRef } from '../../../constructs/secret-ref';
 
 export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContainerOptions, PuppetRollout {
-  /** @default - the image family's PuppetDB */
+  /**
+   * Replaces parts of PuppetDB's image.
+   * @default - the image family's PuppetDB
+   */
   readonly image?: PuppetProgramImage;
   /**
    * The JVM's largest heap, such as `1Gi`. A `JAVA_ARGS` variable of your own replaces it.
@@ -21,16 +24,20 @@ export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContain
    */
   readonly heap?: string;
   /**
-   * 0 holds PuppetDB back while its database is restored.
+   * How many PuppetDB pods run. 0 holds PuppetDB back while its database is restored.
    * @default 1
    */
   readonly replicas?: number;
   /**
-   * For the command queue, which replicas cannot share. With `false` it lasts as long as the pod.
-   * @default - a claim for one replica, `false` for more
+   * The PersistentVolumeClaim for the command queue, which replicas cannot share. With `false` the queue lasts as long
+   * as the pod.
+   * @default - a PersistentVolumeClaim for one replica, `false` for more
    */
   readonly storage?: PuppetStorage | false;
-  /** @default - a ClusterIP Service on port 8081 */
+  /**
+   * The Service through which servers reach PuppetDB. It also carries the dashboards' ports.
+   * @default - a ClusterIP Service on port 8081
+   */
   readonly service?: PuppetService;
   /**
    * Opens port 8080, which is the whole API without authentication, beyond the pod.
@@ -42,7 +49,10 @@ export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContain
    * @default - none
    */
   readonly dnsNames?: readonly string[];
-  /** @default 'puppetdb' */
+  /**
+   * The common name in the certificate that the stack issues to PuppetDB.
+   * @default 'puppetdb'
+   */
   readonly certname?: string;
   /**
    * The certnames that may use PuppetDB. The stack's own servers are added when it issues their certificates.
@@ -64,13 +74,20 @@ export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContain
    * @default false
    */
   readonly remoteMetrics?: boolean;
-  /** @default - see each probe */
+  /**
+   * The timing of the checks on PuppetDB's container.
+   * @default - see each probe
+   */
   readonly probes?: PuppetProbes;
 }
 
 export interface PuppetDatabaseCredentials {
+  /** The Secret that holds the database user's password. */
   readonly secret: SecretRef;
-  /** @default 'password' */
+  /**
+   * The key of the Secret that holds the password.
+   * @default 'password'
+   */
   readonly passwordKey?: string;
   /**
    * The key that holds the user's name, in place of `username`.
@@ -80,9 +97,15 @@ export interface PuppetDatabaseCredentials {
 }
 
 export interface PuppetDatabaseLogin {
-  /** @default 'puppetdb' */
+  /**
+   * The name of the database that PuppetDB keeps its tables in.
+   * @default 'puppetdb'
+   */
   readonly database?: string;
-  /** @default 'puppetdb' */
+  /**
+   * The PostgreSQL role that PuppetDB logs in as.
+   * @default 'puppetdb'
+   */
   readonly username?: string;
 }
 
@@ -94,11 +117,14 @@ export interface PuppetDatabaseSource {
 /** PostgreSQL on the official image. */
 export interface PuppetBundledPostgresProps
   extends PuppetDatabaseLogin, PuppetWorkloadOptions, PuppetImageContainerOptions {
-  /** @default - a password made once in the cluster */
+  /**
+   * A Secret of yours with the password that PostgreSQL sets and PuppetDB uses.
+   * @default - a password made once in the cluster
+   */
   readonly credentials?: PuppetDatabaseCredentials;
   /**
-   * With `false` the data lasts as long as the pod.
-   * @default - 10Gi in the claim `data-<release>-postgresql-0`, which is the chart's, so that its data is noticed
+   * The PersistentVolumeClaim for the data. With `false` the data lasts as long as the pod.
+   * @default - 10Gi in `data-<release>-postgresql-0`, which is the Helm chart's name, so that its data is noticed
    */
   readonly storage?: PuppetStorage | false;
   /**
@@ -122,15 +148,23 @@ export interface PuppetBundledPostgresProps
    * @default - none
    */
   readonly settings?: PuppetTextMap;
-  /** @default - see each probe */
+  /**
+   * The timing of the checks on PostgreSQL's container.
+   * @default - see each probe
+   */
   readonly probes?: PuppetProbes;
 }
 
 /** A database that exists, with the extension `pg_trgm`. */
 export interface PuppetExternalPostgresProps extends PuppetDatabaseLogin {
+  /** The database server's host name. Giving it leaves the bundled PostgreSQL out. */
   readonly host: string;
-  /** @default 5432 */
+  /**
+   * The port that PuppetDB connects to. Its NetworkPolicy allows this port.
+   * @default 5432
+   */
   readonly port?: number;
+  /** Where PuppetDB reads its password, and optionally its user name. */
   readonly credentials: PuppetDatabaseCredentials;
   /**
    * Parameters of the JDBC URL, such as `sslmode`.
@@ -141,15 +175,21 @@ export interface PuppetExternalPostgresProps extends PuppetDatabaseLogin {
 
 /** A container in PuppetDB's pod, reached through PuppetDB's Service. It has no login. */
 export interface PuppetDashboardProps extends PuppetImageContainerOptions {
-  /** @default 9090 for Puppetboard, 5000 for OpenVox View */
+  /**
+   * The dashboard's HTTP port, in the pod and on PuppetDB's Service.
+   * @default - `9090` for Puppetboard, `5000` for OpenVox View
+   */
   readonly port?: number;
-  /** @default - none */
+  /**
+   * Publishes the dashboard outside the cluster. It has no login, so put one in front.
+   * @default - none
+   */
   readonly ingress?: PuppetIngress;
 }
 
 export interface PuppetboardProps extends PuppetDashboardProps {
   /**
-   * With the key `SECRET_KEY`.
+   * A Secret whose key `SECRET_KEY` signs Puppetboard's sessions.
    * @default - a key made once in the cluster
    */
   readonly secretKey?: SecretRef;

@@ -9,19 +9,31 @@ import type { PuppetImage, PuppetImageContainerOptions, PuppetTextMap } from './
 export interface PuppetServiceMonitor extends Readonly<
   Omit<NonNullable<IServiceMonitor['spec']['endpoints']>[number], 'port' | 'targetPort'>
 > {
-  /** @default - the stack's */
+  /**
+   * The namespace that the ServiceMonitor goes in, such as that of your Prometheus.
+   * @default - the stack's
+   */
   readonly namespace?: string;
-  /** @default - none */
+  /**
+   * Labels on the ServiceMonitor, by which your Prometheus selects it.
+   * @default - none
+   */
   readonly labels?: PuppetTextMap;
-  /** @default - none: the job is named after the Service */
+  /**
+   * The label of the Service whose value becomes the metrics' `job` label.
+   * @default - none: the job is named after the Service
+   */
   readonly jobLabel?: string;
 }
 
 export interface PuppetExporterProps extends PuppetImageContainerOptions {
-  /** @default 5556 for JMX, 9635 for PuppetDB */
+  /**
+   * The port that the exporter serves its metrics on.
+   * @default - `5556` for JMX, `9635` for PuppetDB
+   */
   readonly port?: number;
   /**
-   * `false` for a cluster without the Prometheus operator.
+   * How Prometheus scrapes the exporter. Give `false` in a cluster without the Prometheus operator.
    * @default - a ServiceMonitor
    */
   readonly serviceMonitor?: PuppetServiceMonitor | false;
@@ -44,14 +56,24 @@ export interface PuppetDbExporterProps extends PuppetExporterProps {
 }
 
 export interface PuppetStatusExporterProps {
-  /** @default - see "Images" in docs/puppet.md */
+  /**
+   * The Node.js image that runs the exporter.
+   * @default - see [Images](puppet.md#images)
+   */
   readonly image?: PuppetImage;
-  /** @default - small requests */
+  /**
+   * The requests and limits of the exporter's container in each pod.
+   * @default - small requests
+   */
   readonly resources?: IResourceRequirements;
-  /** @default 9141 */
+  /**
+   * The port that the exporter serves its metrics on.
+   * @default 9141
+   */
   readonly port?: number;
   /**
-   * `false` if you scrape it another way. The alerts need the target labels `namespace`, `service` and `pod`.
+   * How Prometheus scrapes the exporter, or `false` if you scrape it another way. The alerts need the target labels
+   * `namespace`, `service` and `pod`.
    * @default - a ServiceMonitor, with the namespace and labels of `alerts`
    */
   readonly serviceMonitor?: PuppetServiceMonitor | false;
@@ -62,6 +84,7 @@ export interface PuppetStatusExporterProps {
   readonly scrapers?: readonly INetworkPolicyPeer[];
 }
 
+/** The name of one of the stack's Prometheus alerts. */
 export type PuppetAlertName =
   | 'PuppetStatusMissing'
   | 'PuppetCacheFlushFailed'
@@ -102,7 +125,7 @@ export interface PuppetAlertsProps {
    */
   readonly caDays?: number;
   /**
-   * The same for the certificates of the servers and of PuppetDB.
+   * Like `caDays`, for the certificates of the servers and of PuppetDB.
    * @default 30
    */
   readonly certificateDays?: number;
@@ -115,12 +138,12 @@ export interface PuppetMetricsProps {
    */
   readonly alerts?: PuppetAlertsProps;
   /**
-   * An exporter of those four, beside each server, r10k's own pod and PuppetDB.
+   * Adds an exporter of deploys, cache flushes, backups and certificates to each server, r10k's own pod and PuppetDB.
    * @default - none without `alerts`
    */
   readonly status?: PuppetStatusExporterProps;
   /**
-   * An exporter beside each server.
+   * Adds an exporter of HTTP, JRuby and compiler metrics to each server.
    * @default - none
    */
   readonly jmx?: PuppetJmxExporterProps;

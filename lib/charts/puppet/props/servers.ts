@@ -37,19 +37,25 @@ export interface PuppetServerFiles {
 
 /** What masters and compilers have in common. */
 export interface PuppetServersProps extends PuppetServerFiles {
-  /** @default - the image family's server */
+  /**
+   * Replaces parts of the Puppet Server image, for masters and compilers alike.
+   * @default - the image family's server
+   */
   readonly image?: PuppetProgramImage;
   /**
-   * For the servers that compile.
+   * Ruby gems to install in the servers that compile catalogs.
    * @default - the image's
    */
   readonly gems?: PuppetGems;
   /**
-   * For the servers that compile.
+   * A program that tells the servers that compile which classes each node gets.
    * @default - none
    */
   readonly nodeClassifier?: PuppetNodeClassifier;
-  /** @default - to PuppetDB, or to the log if that is off */
+  /**
+   * Where the servers send the reports of agents' runs.
+   * @default - to PuppetDB, or to the log if that is off
+   */
   readonly reports?: PuppetReports;
   /**
    * Shell text that runs before the server, unprivileged, with the server's mounts.
@@ -57,24 +63,31 @@ export interface PuppetServersProps extends PuppetServerFiles {
    */
   readonly initScript?: string;
   /**
-   * Each is mounted at `/etc/puppetlabs/secrets/<name>`.
+   * Secrets that your Puppet code or scripts read. Each is mounted at `/etc/puppetlabs/secrets/<name>`.
    * @default - none
    */
   readonly secrets?: readonly SecretRef[];
 }
 
 export interface PuppetAutoscaling {
-  /** @default 1 */
+  /**
+   * The fewest pods that the autoscaler keeps.
+   * @default 1
+   */
   readonly minReplicas?: number;
-  /** @default 3 */
+  /**
+   * The most pods that the autoscaler starts.
+   * @default 3
+   */
   readonly maxReplicas?: number;
   /**
-   * Percent of the request, or `false`.
+   * The average CPU use to aim for, in percent of the request. With `false`, CPU is not considered.
    * @default 75
    */
   readonly cpuUtilization?: number | false;
   /**
-   * Percent of the request. A JVM seldom gives memory back, so this rarely scales down.
+   * The average memory use to aim for, in percent of the request. A JVM seldom gives memory back, so this rarely scales
+   * down.
    * @default - not used
    */
   readonly memoryUtilization?: number;
@@ -82,15 +95,25 @@ export interface PuppetAutoscaling {
 
 /** One of the two. */
 export interface PuppetDisruptionBudget {
+  /**
+   * How many pods, or what percentage, must stay ready during a drain.
+   * @default - `maxUnavailable` applies
+   */
   readonly minAvailable?: number | string;
-  /** @default 1, unless `minAvailable` is given */
+  /**
+   * How many pods, or what percentage, a drain may take down at once.
+   * @default - 1, unless `minAvailable` is given
+   */
   readonly maxUnavailable?: number | string;
 }
 
 /** Files given here are merged over those in the stack's `servers`. */
 export interface PuppetServerPoolProps
   extends PuppetWorkloadOptions, PuppetContainerOptions, PuppetRollout, PuppetServerFiles {
-  /** @default 1 */
+  /**
+   * How many server pods run. Scale with compilers, since several masters share one CA volume.
+   * @default 1
+   */
   readonly replicas?: number;
   /**
    * The JVM's largest heap, such as `2Gi`. A `JAVA_ARGS` variable of your own replaces it.
@@ -103,12 +126,12 @@ export interface PuppetServerPoolProps
    */
   readonly jrubies?: number;
   /**
-   * In place of `replicas`.
+   * Adds a HorizontalPodAutoscaler, in place of `replicas`.
    * @default - none
    */
   readonly autoscaling?: PuppetAutoscaling;
   /**
-   * Written only where there can be more than one pod.
+   * Adds a PodDisruptionBudget, if there can be more than one pod.
    * @default - none
    */
   readonly disruptionBudget?: PuppetDisruptionBudget;
@@ -122,18 +145,30 @@ export interface PuppetServerPoolProps
    * @default - none
    */
   readonly dnsNames?: readonly string[];
-  /** @default 'puppet' for masters, 'puppet-compiler' for compilers */
+  /**
+   * The common name in the certificate that these servers share.
+   * @default - `'puppet'` for masters, `'puppet-compiler'` for compilers
+   */
   readonly certname?: string;
-  /** @default - a ClusterIP Service on port 8140 */
+  /**
+   * The Service that agents connect to.
+   * @default - a ClusterIP Service on port 8140
+   */
   readonly service?: PuppetService;
   /**
-   * The controller must pass TLS through.
+   * Routes agents to these servers through an Ingress. Its controller must pass TLS through.
    * @default - none
    */
   readonly ingress?: PuppetIngress;
-  /** @default - none */
+  /**
+   * Routes agents to these servers through a Gateway. Its listener must pass TLS through.
+   * @default - none
+   */
   readonly tlsRoute?: PuppetTlsRoute;
-  /** @default - see each probe */
+  /**
+   * The timing of the checks on the server's container.
+   * @default - see each probe
+   */
   readonly probes?: PuppetProbes;
 }
 
@@ -144,25 +179,39 @@ export interface PuppetMastersProps extends PuppetServerPoolProps {
    */
   readonly compile?: boolean;
   /**
-   * A claim for the filebucket and for stored reports.
+   * A PersistentVolumeClaim for the filebucket and for stored reports.
    * @default - they last as long as the container
    */
   readonly dataStorage?: PuppetStorage;
 }
 
 export interface PuppetCompilersProps extends PuppetServerPoolProps {
-  /** @default 'Deployment' */
+  /**
+   * The kind of workload. In a StatefulSet each compiler has PersistentVolumeClaims of its own, so its code outlasts a
+   * restart.
+   * @default 'Deployment'
+   */
   readonly kind?: 'Deployment' | 'StatefulSet';
   /**
-   * For a StatefulSet.
+   * For a StatefulSet: whether compilers start one after another or all at once.
    * @default 'OrderedReady'
    */
   readonly podManagementPolicy?: 'OrderedReady' | 'Parallel';
   /**
-   * For a StatefulSet: each compiler's claims, one for code and one for its filebucket and stored reports.
+   * For a StatefulSet: each compiler's two PersistentVolumeClaims, one for code and one for its filebucket and stored
+   * reports.
    * @default - the stack's `storage`
    */
   readonly storage?: PuppetStorageDefaults;
-  /** @default - port 443, leading to 8140 */
-  readonly headlessService?: PuppetServiceMetadata & { readonly ports?: readonly IServicePort[] };
+  /**
+   * The headless Service, whose DNS name resolves to the compilers' own addresses.
+   * @default - port 443, leading to 8140
+   */
+  readonly headlessService?: PuppetServiceMetadata & {
+    /**
+     * Replaces the Service's ports.
+     * @default - port 443, leading to 8140
+     */
+    readonly ports?: readonly IServicePort[];
+  };
 }

@@ -40,15 +40,18 @@ export interface PuppetStackProps extends ReleaseProps {
    * @default - none
    */
   readonly registryMirror?: string;
-  /** @default - none */
+  /**
+   * Secrets with registry logins, for every pod of the stack.
+   * @default - none
+   */
   readonly imagePullSecrets?: readonly SecretRef[];
   /**
-   * For every pod; variables reach every container but PostgreSQL's.
+   * Placement, user and variables for every pod. The variables reach every container but PostgreSQL's.
    * @default - none
    */
   readonly defaults?: PuppetPodOptions & PuppetEnvironment;
   /**
-   * For every claim. PostgreSQL's takes only the class from here.
+   * Defaults for every PersistentVolumeClaim. PostgreSQL's takes only the class from here.
    * @default - 400Mi, ReadWriteOnce, in the cluster's default class
    */
   readonly storage?: PuppetStorageDefaults;
@@ -63,45 +66,69 @@ export interface PuppetStackProps extends ReleaseProps {
    */
   readonly apiServerPorts?: readonly number[];
   /**
-   * For the Services' names in certificates.
+   * The cluster's DNS suffix, for the Services' full names in certificates.
    * @default 'cluster.local'
    */
   readonly clusterDomain?: string;
-  /** @default - the image as it is */
+  /**
+   * What masters and compilers share: the image, config files, gems, node classifier and reports.
+   * @default - the image as it is
+   */
   readonly servers?: PuppetServersProps;
   /**
    * The servers that hold the CA.
    * @default - one
    */
   readonly masters?: PuppetMastersProps;
-  /** @default - none: the masters compile */
+  /**
+   * Adds servers that compile catalogs and hold no CA key, so that they can be scaled freely.
+   * @default - none: the masters compile
+   */
   readonly compilers?: PuppetCompilersProps;
-  /** @default - a CA made once, with autosign off */
+  /**
+   * The built-in certificate authority: signing, storage, import and backup.
+   * @default - a CA made once, with autosign off
+   */
   readonly ca?: PuppetCaProps;
   /**
-   * In place of `ca`.
+   * Takes certificates from a CA elsewhere, in place of `ca`.
    * @default - the built-in CA
    */
   readonly externalCa?: PuppetExternalCaProps;
-  /** @default - an empty `production` environment on a claim */
+  /**
+   * Where Puppet code comes from, and where it is kept.
+   * @default - an empty `production` environment on a PersistentVolumeClaim
+   */
   readonly code?: PuppetCodeProps;
-  /** @default - the image's config */
+  /**
+   * The global Hiera config, a repository of Hiera data, and eyaml keys.
+   * @default - the image's config
+   */
   readonly hiera?: PuppetHieraProps;
   /**
-   * `false` also leaves out PostgreSQL.
+   * PuppetDB, which stores facts, catalogs and reports. `false` leaves out both it and PostgreSQL.
    * @default - one PuppetDB
    */
   readonly puppetDb?: PuppetDbProps | false;
   /**
-   * With a `host` it is external.
+   * PuppetDB's database. With a `host` it is one of yours, and otherwise the stack runs it.
    * @default - bundled
    */
   readonly postgres?: PuppetBundledPostgresProps | PuppetExternalPostgresProps;
-  /** @default - none */
+  /**
+   * Adds the Puppetboard dashboard to PuppetDB's pod.
+   * @default - none
+   */
   readonly puppetboard?: PuppetboardProps;
-  /** @default - none */
+  /**
+   * Adds the OpenVox View dashboard to PuppetDB's pod.
+   * @default - none
+   */
   readonly openvoxView?: PuppetDashboardProps;
-  /** @default - none */
+  /**
+   * Adds Prometheus exporters, their ServiceMonitors, and alerts.
+   * @default - none
+   */
   readonly metrics?: PuppetMetricsProps;
   /**
    * Names of variables, files or keys whose text looks like a secret and is none.
@@ -118,10 +145,19 @@ export interface PuppetServiceNames {
   readonly caServer: string;
   /** The masters, inside the cluster. */
   readonly masters: string;
-  /** The compilers' headless Service, if there are compilers. */
+  /**
+   * The compilers' headless Service.
+   * @default - absent without compilers
+   */
   readonly compilersHeadless?: string;
-  /** PuppetDB and its dashboards, unless it is off. */
+  /**
+   * PuppetDB and its dashboards.
+   * @default - absent when PuppetDB is off
+   */
   readonly puppetDb?: string;
-  /** The database, if it is bundled. */
+  /**
+   * The bundled database.
+   * @default - absent when the stack runs none
+   */
   readonly postgres?: string;
 }
