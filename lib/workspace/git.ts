@@ -50,7 +50,7 @@ export class Repository {
   /** A commit's files: the id of each one's content, by path from the root. */
   public list(commit: string): Map<string, string> {
     const files = new Map<string, string>();
-    for (const entry of this.run(['ls-tree', '-r', '-z', '--full-tree', commit]).toString().split('\0')) {
+    for (const entry of this.records(['ls-tree', '-r', '-z', '--full-tree', commit])) {
       const [, id, path] = /^100\d+ blob (\w+)\t([^]*)$/.exec(entry) ?? [];
       if (id) files.set(path, id);
     }
@@ -78,6 +78,15 @@ export class Repository {
     return texts;
   }
 
+  /** The paths below a folder where git cannot vouch that the work tree has what a commit has. It reads no file. */
+  public touchedSince(commit: string, folder: string): Set<string> {
+    const pathspec = ['--', `:(literal)${folder}`];
+    const differing = this.records(['diff-index', '--name-only', '--no-renames', '-z', commit, ...pathspec]);
+    // Git does not look at a file that is marked assume-unchanged or skip-worktree, and tags it with another letter.
+    const unwatched = this.records(['ls-files', '-v', '-z', ...pathspec]).filter((record) => !record.startsWith('H '));
+    return new Set([...differing, ...unwatched.map((record) => record.slice('H '.length))]);
+  }
+
   public hasRemoteBranches(): boolean {
     return this.run(['for-each-ref', '--count=1', 'refs/remotes']).length > 0;
   }
@@ -103,10 +112,11 @@ export class Repository {
       '--diff-filter=A',
       '--name-only',
     ];
-    return this.run([...log, '--format=', '-z', commit, '--', `:(literal)${folder}`])
-      .toString()
-      .split('\0')
-      .filter(Boolean);
+    return this.records([...log, '--format=', '-z', commit, '--', `:(literal)${folder}`]);
+  }
+
+  private records(args: readonly string[]): string[] {
+    return this.run(args).toString().split('\0').filter(Boolean);
   }
 
   private hasCommits(): boolean {

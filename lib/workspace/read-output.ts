@@ -2,10 +2,12 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { HooklessError } from '../base/problems';
 import { hasConflict, RESYNTH } from '../lock/conflicts';
+import { deferred, LazyTree, type Source, sourcesOf, textOf } from '../output/read/lazy-tree';
 import { isManifestFile, type Version } from '../output/read/tree';
 import { displayPath, isWithin, listOutputFiles, toPosix } from './files';
 import { readText } from './input';
 import { hasApp, readConfig } from './config';
+import { areSameSmallFiles } from './same-files';
 import type { Change } from './write';
 
 /** The output folder of the app in a folder. */
@@ -13,21 +15,48 @@ export function outdirOf(folder: string): string {
   return resolve(folder, hasApp(folder) ? readConfig(folder).output : 'dist');
 }
 
-/** An output folder as it is on disk; empty if there is none. */
-export function versionOnDisk(outdir: string, cwd: string): Version {
-  const label = displayPath(outdir, cwd);
-  const tree = new Map(
-    listOutputFiles(outdir)
-      .filter(isManifestFile)
-      .map((path) => [path, readText(join(outdir, path), `${label}/${path}`)]),
-  );
-  const conflicted = [...tree].find(([, text]) => hasConflict(text));
-  if (conflicted)
-    throw new HooklessError({ place: `${label}/${conflicted[0]}`, message: 'it holds a merge conflict', fix: RESYNTH });
-  return { label, prefix: `${label}/`, tree };
+/** An output folder as it is on disk; empty if there is none. Files that are `unchanged` are read when needed. */
+export function versionOnDisk(outdir: string, cwd: string, unchanged: ReadonlySet<string> = new Set()): Version {
+  const version = unreadVersion(outdir, cwd);
+  for (const path of version.tree.keys()) {
+    if (!unchanged.has(path)) version.tree.get(path);
+  }
+  return version;
 }
 
-/** The same, for a folder that the user named, which may also be the app's. */
+function unreadVersion(outdir: string, cwd: string): Version {
+  const label = displayPath(outdir, cwd);
+  const sources = new Map<string, Source>();
+  for (const path of listOutputFiles(outdir).filter(isManifestFile)) {
+    const source = deferred(() => readOutputFile(`${outdir}/${path}`, `${label}/${path}`));
+    sources.set(path, source);
+  }
+  return { label, prefix: `${label}/`, tree: new LazyTree(sources) };
+}
+
+function readOutputFile(path: string, place: string): string {
+  const text = readText(path, place);
+  if (hasConflict(text)) throw new HooklessError({ place, message: 'it holds a merge conflict', fix: RESYNTH });
+  return text;
+}
+
+/** The folders of `--from` and `--to`. A file that has the same bytes in both is decoded when needed, and once. */
+export function namedVersions(fromPath: string, toPath: string, cwd: string): { from: Version; to: Version } {
+  const from = namedVersion(fromPath, '--from', cwd);
+  const to = namedVersion(toPath, '--to', cwd);
+  const oldFolder = resolve(cwd, from.label);
+  const newFolder = resolve(cwd, to.label);
+  const oldSources = sourcesOf(from.tree);
+  const sources = new Map<string, Source>();
+  for (const [path, source] of sourcesOf(to.tree)) {
+    const oldSource = oldSources.get(path);
+    const isShared = oldSource !== undefined && areSameSmallFiles(`${oldFolder}/${path}`, `${newFolder}/${path}`);
+    sources.set(path, isShared ? oldSource : textOf(source));
+  }
+  return { from, to: { ...to, tree: new LazyTree(sources) } };
+}
+
+/** An output folder that the user named, which may also be the app's. Its files are read when needed. */
 export function namedVersion(path: string, flag: string, cwd: string): Version {
   const folder = resolve(cwd, path);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -37,7 +66,7 @@ export function namedVersion(path: string, flag: string, cwd: string): Version {
       fix: 'name an output folder, such as dist',
     });
   }
-  const version = versionOnDisk(hasApp(folder) ? outdirOf(folder) : folder, cwd);
+  const version = unreadVersion(hasApp(folder) ? outdirOf(folder) : folder, cwd);
   // An empty folder is how to say "nothing is deployed".
   if (readdirSync(folder).length === 0 || [...version.tree.keys()].some((file) => /\.ya?ml$/.test(file)))
     return version;
@@ -50,12 +79,12 @@ export function namedVersion(path: string, flag: string, cwd: string): Version {
 
 /** What an output folder would hold after synth. */
 export function withChanges({ prefix, tree }: Version, outdir: string, changes: readonly Change[]): Version {
-  const next = new Map(tree);
+  const next = new Map(sourcesOf(tree));
   for (const { folder, path, text } of changes) {
     if (!isWithin(folder, outdir) || !isManifestFile(path)) continue;
     const file = toPosix(relative(outdir, join(folder, path)));
     if (text === undefined) next.delete(file);
     else next.set(file, text);
   }
-  return { label: "the app's output", prefix, tree: next };
+  return { label: "the app's output", prefix, tree: new LazyTree(next) };
 }

@@ -9,7 +9,7 @@ import { hasApp } from '../../workspace/config';
 import { clusterOfLock, findLocks } from '../../workspace/find-locks';
 import type { Comparison } from '../../workspace/folder';
 import { plainAppChanges } from '../../workspace/plain-changes';
-import { outdirOf, versionOnDisk, withChanges } from '../../workspace/read-output';
+import { outdirOf, withChanges } from '../../workspace/read-output';
 import { type AppRun, runApp, warningsOf } from '../../workspace/run-app';
 import { type Io, printWarnings } from '../shared/io';
 import { Base } from './base';
@@ -36,7 +36,7 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
   const runsApp = flags.synth && flags.outdir === undefined && hasApp(cwd);
   const run = runsApp ? runApp({ cwd, cluster }, io) : undefined;
   const outdir = flags.outdir === undefined ? (run?.outdir ?? outdirOf(cwd)) : resolve(cwd, flags.outdir);
-  const onDisk = versionOnDisk(outdir, cwd);
+  const { from, onDisk } = base.versions(outdir, cwd);
   if (!run && onDisk.tree.size === 0) {
     throw new HooklessError({
       place: onDisk.label,
@@ -45,7 +45,6 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
     });
   }
 
-  const from = base.version(outdir);
   const pending = run ? pendingWrites(run) : [];
   const pendingFiles = pending.flatMap(({ changes }) => changes);
   const to = run ? withChanges(onDisk, outdir, pendingFiles) : onDisk;

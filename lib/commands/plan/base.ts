@@ -2,10 +2,12 @@ import { posix, relative } from 'node:path';
 import { HooklessError, type Problem } from '../../base/problems';
 import { MAIN_FILE } from '../../lock/format';
 import { withoutWave } from '../../output/layout';
+import { LazyTree, type Source, sourcesOf } from '../../output/read/lazy-tree';
 import { isManifestFile, type Version } from '../../output/read/tree';
 import { isWithin, toPosix } from '../../workspace/files';
 import { clusterIn } from '../../workspace/find-locks';
 import { Repository } from '../../workspace/git';
+import { versionOnDisk } from '../../workspace/read-output';
 
 const DEFAULT_REFS = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
 
@@ -39,19 +41,37 @@ export class Base {
     }
   }
 
-  /** The output folder as the ref has it. */
-  public version(outdir: string): Version {
+  /** The output folder as the ref has it, and on disk. A file that git knows to be the same is read when needed. */
+  public versions(outdir: string, cwd: string): { from: Version; onDisk: Version } {
     const prefix = this.prefixOf(outdir);
-    const files = [...this.files].filter(([path]) => path.startsWith(prefix) && isManifestFile(path));
-    if (files.length === 0 && this.commit)
+    const touched = this.commit ? this.repository.touchedSince(this.commit, prefix || '.') : undefined;
+    const ids = new Map<string, string>();
+    const unchanged = new Set<string>();
+    for (const [fromRoot, id] of this.files) {
+      if (!fromRoot.startsWith(prefix) || !isManifestFile(fromRoot)) continue;
+      const path = fromRoot.slice(prefix.length);
+      ids.set(path, id);
+      if (!touched?.has(fromRoot)) unchanged.add(path);
+    }
+    if (ids.size === 0 && this.commit)
       this.warn(
         `it has no output in ${prefix || './'}, so everything is new`,
         'if this is not the first commit of it, name the deployed branch',
       );
+
+    const onDisk = versionOnDisk(outdir, cwd, unchanged);
+    const diskSources = sourcesOf(onDisk.tree);
     const inMessages = `${this.ref}:${prefix}`;
-    const relativeFiles = files.map(([path, id]) => [path.slice(prefix.length), id] as const);
-    const tree = this.repository.read(relativeFiles, inMessages);
-    return { label: this.commit ? this.ref : 'nothing', prefix: inMessages, tree };
+    const paths = [...ids.keys()];
+    const differing = paths.filter((path) => !unchanged.has(path) || !diskSources.has(path));
+    const texts = this.repository.read(
+      differing.map((path) => [path, ids.get(path)!]),
+      inMessages,
+    );
+    const sources = new Map<string, Source>();
+    for (const path of paths) sources.set(path, texts.get(path) ?? diskSources.get(path)!);
+    const from = { label: this.commit ? this.ref : 'nothing', prefix: inMessages, tree: new LazyTree(sources) };
+    return { from, onDisk };
   }
 
   /** The ref's locks at or below these folders: each one's path from the root, and its cluster. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '../../manifest/kinds';
 import { isEarlierRevision, isRevision, logicalKey } from '../../manifest/logical-name';
 import { keyOf, parseKey, withoutField } from '../../manifest/object';
@@ -40,12 +39,8 @@ export function compare(sides: Sides): Difference[] {
 }
 
 function differingEntries(snapshot: Snapshot, other: Snapshot): Entries {
-  const entries = new Map<string, Entry>();
-  for (const [path, file] of snapshot.files) {
-    if (isDeepStrictEqual(file, other.files.get(path))) continue;
-    for (const entry of snapshot.entriesIn(path)) entries.set(entry.key, entry);
-  }
-  return entries;
+  const entries = snapshot.filesNotIn(other).flatMap((path) => snapshot.entriesIn(path));
+  return new Map(entries.map((entry) => [entry.key, entry]));
 }
 
 /** A cluster-wide object that had a namespace in the output is the same one without: the cluster ignored it. */

@@ -1,6 +1,6 @@
 import { printableJson } from '../../base/text';
 import { readNamedText } from '../../workspace/input';
-import { namedVersion } from '../../workspace/read-output';
+import { namedVersions } from '../../workspace/read-output';
 import { type Io, printWarnings, usesColor } from '../shared/io';
 import { accept, acceptedIn, checkAcceptances } from './accept';
 import { type BaseFlags, planAgainstBase } from './against-base';
@@ -39,8 +39,7 @@ function acceptedIds({ accept: ids = [], acceptFrom }: PlanFlags, io: Io): reado
 
 function findPlan(flags: PlanFlags, io: Io): Plan {
   if (flags.from === undefined || flags.to === undefined) return planAgainstBase(flags, io);
-  const from = namedVersion(flags.from, '--from', io.cwd);
-  const to = namedVersion(flags.to, '--to', io.cwd);
+  const { from, to } = namedVersions(flags.from, flags.to, io.cwd);
   return makePlan(from, to, { cluster: flags.cluster });
 }
 

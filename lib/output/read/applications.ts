@@ -15,15 +15,8 @@ export function appliesRelease(application: KubeObject, release: string): boolea
   return releasesOf(application).includes(release);
 }
 
-const applicationsByRelease = new WeakMap<Snapshot, Map<string, Entry>>();
-
 /** The Application of an output that applies a release. */
 export function applicationIn(snapshot: Snapshot, release: string): Entry | undefined {
-  let byRelease = applicationsByRelease.get(snapshot);
-  if (!byRelease) {
-    const wiring = [...snapshot.ofKind('Application').values()].filter(({ position }) => position.wiring);
-    byRelease = new Map(wiring.flatMap((entry) => releasesOf(entry.object).map((name) => [name, entry] as const)));
-    applicationsByRelease.set(snapshot, byRelease);
-  }
-  return byRelease.get(release);
+  const applications = snapshot.wiringMentioning(release).filter(({ object }) => object.kind === 'Application');
+  return applications.filter(({ object }) => appliesRelease(object, release)).at(-1);
 }

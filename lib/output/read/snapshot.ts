@@ -1,11 +1,15 @@
-import { append } from '../../base/collections';
+import { isDeepStrictEqual } from 'node:util';
+import { getOrAdd, groupBy } from '../../base/collections';
 import { keyOf, type KubeObject, objectKey, parseKey } from '../../manifest/object';
 import { madeBy } from '../../manifest/projects/made';
 import { kindsThatMake } from '../../manifest/projects/table';
 import { readManifests } from '../../manifest/read/manifests';
 import { providedKey, type Use, usesOf } from '../../manifest/uses';
-import { ENTRY_FILE } from '../layout';
-import { type AppliedFile, appliedFiles, type Position, type Tree } from './tree';
+import { ENTRY_FILE, isWiring } from '../layout';
+import { type AppliedFile, AppliedFiles, type Part } from './applied-files';
+import { isSameFile, type Position, type Tree } from './tree';
+import { holdsWords, WordSearch } from './word-search';
+import { findScalars } from '../../manifest/walk';
 
 /** An object in an output, and where it is applied from. */
 export interface Entry {
@@ -13,6 +17,11 @@ export interface Entry {
   readonly key: string;
   readonly file: string;
   readonly position: Position;
+}
+
+interface User {
+  readonly user: Entry;
+  readonly use: Use;
 }
 
 const SECRET_KINDS = ['Secret', ...kindsThatMake('Secret')];
@@ -28,96 +37,129 @@ const KINDS_WITHOUT_USES = new Set([
 ]);
 
 /**
- * One cluster's output at one commit. A file is parsed when something asks for it, and once for all snapshots that
- * share `parsed`.
+ * One cluster's output at one commit. A question parses only the files whose text shows that they may answer it, and
+ * each once for all snapshots that share `parsed`.
  */
 export class Snapshot {
-  public readonly files: ReadonlyMap<string, AppliedFile>;
   public readonly usesFlux: boolean;
+  private readonly applied: AppliedFiles;
   private readonly entries = new Map<string, Entry[]>();
+  private readonly kinds = new Map<string, ReadonlySet<string>>();
   private readonly byKind = new Map<string, Map<string, Entry>>();
-  private readonly filesByKind = new Map<string, string[]>();
-  private secrets?: Map<string, Entry>;
-  private users?: Map<string, { user: Entry; use: Use }[]>;
+  private readonly secretsByNamespace = new Map<string, Map<string, Entry>>();
+  private readonly users = new Map<string, User[]>();
+  private readonly wiringByText = new Map<string, Entry[]>();
+  private allFiles?: ReadonlyMap<string, AppliedFile>;
+  private partsByRelease?: Map<string | undefined, Part[]>;
+  private search?: WordSearch;
+  private wiringSearch?: WordSearch;
 
   /** `label` goes before a file's path in messages. */
   public constructor(
-    tree: Tree,
+    private readonly tree: Tree,
     private readonly label: string,
     private readonly parsed: Map<string, KubeObject[]>,
   ) {
-    this.files = appliedFiles(tree, label);
+    this.applied = new AppliedFiles(tree, label);
     this.usesFlux = tree.has(ENTRY_FILE);
-    for (const [path, { text }] of this.files) {
-      for (const kind of kindsIn(text)) append(this.filesByKind, kind, path);
-    }
   }
 
+  /** Every file that is applied. This parses every kustomization. */
+  public get files(): ReadonlyMap<string, AppliedFile> {
+    this.allFiles ??= new Map(this.applied.parts.flatMap((part) => [...this.applied.in(part)]));
+    return this.allFiles;
+  }
+
+  /** The files that the other snapshot does not apply, or not with the same text, or from another position. */
+  public filesNotIn(other: Snapshot): string[] {
+    const isSame = (path: string): boolean => isSameFile(this.tree, other.tree, path);
+    const isAppliedAlike = (path: string): boolean => isDeepStrictEqual(this.applied.get(path), other.applied.get(path));
+    const isUntouched = ({ paths, position }: Part): boolean => {
+      const twin = other.applied.partOf(paths[0]);
+      return twin?.paths.length === paths.length && isDeepStrictEqual(twin.position, position) && paths.every(isSame);
+    };
+    return this.applied.parts
+      .filter((part) => !isUntouched(part))
+      .flatMap((part) => [...this.applied.in(part).keys()])
+      .filter((path) => !isSame(path) || !isAppliedAlike(path));
+  }
+
+  /** None, if the file is not applied. */
   public entriesIn(file: string): Entry[] {
-    const known = this.entries.get(file);
-    if (known) return known;
-    const { text, position, metadata } = this.files.get(file)!;
-    const entries = this.parse(file, text).map((written) => {
-      const object = metadata ? ({ ...written, metadata } as KubeObject) : written;
-      return { object, key: objectKey(object), file, position };
+    return getOrAdd(this.entries, file, () => {
+      const applied = this.applied.get(file);
+      if (!applied) return [];
+      const { position, metadata } = applied;
+      return this.parse(file, this.tree.get(file)!).map((written) => {
+        const object = metadata ? ({ ...written, metadata } as KubeObject) : written;
+        return { object, key: objectKey(object), file, position };
+      });
     });
-    this.entries.set(file, entries);
-    return entries;
   }
 
   public ofKind(kind: string): ReadonlyMap<string, Entry> {
-    if (!this.byKind.has(kind)) {
-      const files = [...(this.filesByKind.get(kind) ?? []), ...(this.filesByKind.get('') ?? [])];
-      const entries = files.flatMap((file) => this.entriesIn(file)).filter(({ object }) => object.kind === kind);
-      this.byKind.set(kind, new Map(entries.map((entry) => [entry.key, entry])));
-    }
-    return this.byKind.get(kind)!;
+    return getOrAdd(this.byKind, kind, () => {
+      const entries = this.entriesOfKind(kind, this.filesHolding(kind));
+      return new Map(entries.map((entry) => [entry.key, entry]));
+    });
   }
 
-  /** The objects that hold this text anywhere, in a key or a value, whole or as a part. Others are not parsed. */
+  /** The objects that hold this text in a key or a value, other than within a longer run of letters and digits. */
   public mentioning(text: string): Entry[] {
-    const inJson = JSON.stringify(text).slice(1, -1);
-    const entries = [...this.files.keys()].flatMap((file) => this.entriesIn(file));
-    return entries.filter(({ object }) => JSON.stringify(object).includes(inJson));
+    const entries = this.filesHolding(text).flatMap((file) => this.entriesIn(file));
+    return entries.filter(({ object }) => mentions(object, text));
+  }
+
+  /** The same among the engines' wiring, which reads no other file. */
+  public wiringMentioning(text: string): readonly Entry[] {
+    return getOrAdd(this.wiringByText, text, () => {
+      this.wiringSearch ??= new WordSearch([...this.tree.keys()].filter(isWiring), (path) => this.tree.get(path)!);
+      const entries = this.wiringSearch.holding(text).flatMap((file) => this.entriesIn(file));
+      return entries.filter(({ object, position }) => position.wiring && mentions(object, text));
+    });
   }
 
   public inNamespace(namespace: string): Entry[] {
-    return this.mentioning(namespace).filter(({ object }) => object.metadata.namespace === namespace);
+    const entries = this.filesHolding(namespace).flatMap((file) => this.entriesIn(file));
+    return entries.filter(({ object }) => object.metadata.namespace === namespace);
   }
 
   public inRelease(release: string): Entry[] {
-    const files = [...this.files].filter(([, { position }]) => position.release === release);
-    return files.flatMap(([file]) => this.entriesIn(file));
+    this.partsByRelease ??= groupBy(this.applied.parts, ({ position }) => position?.release);
+    const parts = this.partsByRelease.get(release) ?? this.applied.parts.filter(({ position }) => !position);
+    const files = parts.flatMap((part) => [...this.applied.in(part)]);
+    return files.flatMap(([file, { position }]) => (position.release === release ? this.entriesIn(file) : []));
   }
 
   public get(key: string): Entry | undefined {
-    return this.ofKind(parseKey(key).kind).get(key);
+    const { kind, namespace, name } = parseKey(key);
+    const entries = this.entriesOfKind(kind, this.filesHolding(kind, namespace, name));
+    return entries.filter((entry) => entry.key === key).at(-1);
   }
 
   /** The object with this key, or the one that makes such a Secret. */
   public providerOf(key: string): Entry | undefined {
-    if (parseKey(key).kind !== 'Secret') return this.get(key);
-    this.secrets ??= this.indexSecrets();
-    return this.secrets.get(key);
+    const { kind, namespace } = parseKey(key);
+    if (kind !== 'Secret') return this.get(key);
+    return getOrAdd(this.secretsByNamespace, namespace, () => this.indexSecrets(namespace)).get(key);
   }
 
   /** Who uses the ConfigMap, Secret or claim with this key. */
-  public usersOf(key: string): readonly { user: Entry; use: Use }[] {
-    if (!this.users) {
-      this.users = new Map();
-      const files = new Set(
-        [...this.filesByKind].flatMap(([kind, paths]) => (KINDS_WITHOUT_USES.has(kind) ? [] : paths)),
-      );
-      for (const user of [...files].flatMap((file) => this.entriesIn(file))) {
-        for (const use of usesOf(user.object)) append(this.users, use.key, { user, use });
-      }
-    }
-    return this.users.get(key) ?? [];
+  public usersOf(key: string): readonly User[] {
+    return getOrAdd(this.users, key, () => {
+      const { namespace, name } = parseKey(key);
+      const mayUse = (file: string): boolean => [...this.kindsIn(file)].some((kind) => !KINDS_WITHOUT_USES.has(kind));
+      const files = this.filesHolding(namespace, name).filter(mayUse);
+      const entries = files.flatMap((file) => this.entriesIn(file));
+      return entries.flatMap((user) => usesOf(user.object).flatMap((use) => (use.key === key ? { user, use } : [])));
+    });
   }
 
-  private indexSecrets(): Map<string, Entry> {
+  /** A controller may add to the name of the Secret that it makes, so only the namespace narrows the search. */
+  private indexSecrets(namespace: string): Map<string, Entry> {
+    const files = this.filesHolding(namespace);
     const secrets = new Map<string, Entry>();
-    for (const entry of SECRET_KINDS.flatMap((kind) => [...this.ofKind(kind).values()])) {
+    for (const entry of SECRET_KINDS.flatMap((kind) => this.entriesOfKind(kind, files))) {
       const provided = providedKey(entry.object);
       if (provided) secrets.set(provided, entry);
       for (const key of madeBy(entry.object).map(keyOf)) {
@@ -127,11 +169,44 @@ export class Snapshot {
     return secrets;
   }
 
+  private entriesOfKind(kind: string, files: readonly string[]): Entry[] {
+    const likely = files.filter((file) => this.kindsIn(file).has(kind) || this.kindsIn(file).has(''));
+    return likely.flatMap((file) => this.entriesIn(file)).filter(({ object }) => object.kind === kind);
+  }
+
+  private kindsIn(file: string): ReadonlySet<string> {
+    return getOrAdd(this.kinds, file, () => kindsIn(this.tree.get(file)!));
+  }
+
+  private filesHolding(...strings: string[]): readonly string[] {
+    this.search ??= this.searchOfAll();
+    return this.search.holding(...strings);
+  }
+
+  private searchOfAll(): WordSearch {
+    const paths = this.applied.parts.flatMap((part) => part.paths);
+    // A SOPS revision has its name from a patch.
+    const patchedParts = this.applied.parts.filter((part) => part.kustomizations.some(hasPatches));
+    const patched = new Set(patchedParts.flatMap((part) => part.paths));
+    return new WordSearch(paths, (path) => {
+      const text = this.tree.get(path)!;
+      return patched.has(path) ? `${text}\n${JSON.stringify(this.applied.get(path)?.metadata)}` : text;
+    });
+  }
+
   private parse(file: string, text: string): KubeObject[] {
     const objects = this.parsed.get(text) ?? readManifests(text, `${this.label}${file}`).map(({ object }) => object);
     this.parsed.set(text, objects);
     return objects;
   }
+}
+
+function hasPatches(kustomization: string): boolean {
+  return kustomization.includes('patches');
+}
+
+function mentions(object: KubeObject, text: string): boolean {
+  return findScalars(object, (value) => typeof value === 'string' && holdsWords(value, text)).length > 0;
 }
 
 /** The kinds of a file's objects, found without parsing it; '' stands for any. */
