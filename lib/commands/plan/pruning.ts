@@ -1,31 +1,59 @@
-import { annotationList, ARGO, FLUX, hasFluxSetting } from '../../manifest/annotations';
-import { field, type KubeObject, stringAt } from '../../manifest/object';
-import { waveFolder, waveKustomizationName } from '../../output/layout';
+import { annotation, annotationList, ARGO, FLUX, hasFluxSetting, HELM } from '../../manifest/annotations';
+import { isCrd } from '../../manifest/kinds';
+import { field, type KubeObject, listAt, stringAt } from '../../manifest/object';
+import { waveKustomizationName } from '../../output/layout';
 import { applicationIn } from '../../output/read/applications';
 import { nameWithoutPrefix, waveOfKustomization } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
 import type { Sides } from './difference';
 
-/** Whether the engine deletes an object that is gone from where the old output had it. */
-export function isPruned({ object, position }: Entry, sides: Sides): boolean {
-  // The engine asks the live object, so the old version's annotations decide.
-  if (isProtected(object, sides.before)) return false;
+const ARGO_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 
-  const kustomization = kustomizationOf(sides.after, position);
+/**
+ * Whether the engine deletes an object that is gone from where the old output had it. Both ask the live object, so the
+ * old version's annotations decide. With the wiring of both, either may be the one in use.
+ */
+export function isPruned(entry: Entry, sides: Sides): boolean {
+  const application = applicationOf(entry.position, sides.before);
+  if (application && isPrunedByArgoCd(entry.object, application, sides)) return true;
+  if (application && !sides.before.usesFlux) return false;
+  if (isProtected(entry.object, sides.before)) return false;
+
+  const kustomization = kustomizationOf(sides.after, entry.position);
   if (kustomization) return prunes(kustomization.object);
-  const removedKustomization = kustomizationOf(sides.before, position);
+  const removedKustomization = kustomizationOf(sides.before, entry.position);
   if (removedKustomization) return removalDeletesObjects(removedKustomization, sides);
-  // It is applied by Argo CD or by the user's own Kustomization, which we must expect to prune.
-  return !losesApplication(position, sides);
+  // It is applied by the user's own Kustomization or Application, which we must expect to prune.
+  return true;
 }
 
-/** Whether the Application of a release leaves the output. Without Argo CD's finalizer, it then deletes nothing. */
-function losesApplication({ release }: Position, { before, after }: Sides): boolean {
-  if (release === undefined || applicationIn(after, release)) return false;
-  const application = applicationIn(before, release);
-  if (!application || after.get(application.key)) return false;
-  return field(application.object, 'metadata', 'finalizers') === undefined;
+/** An Application that leaves the output deletes nothing without Argo CD's finalizer, and a new one never sees the object. */
+function isPrunedByArgoCd(object: KubeObject, application: Entry, { after }: Sides): boolean {
+  if (after.get(application.key)) return !isSwitchedOff('Prune', object, application);
+  const finalizers = listAt(application.object, 'metadata', 'finalizers');
+  if (!finalizers.some((finalizer) => String(finalizer).startsWith(ARGO_FINALIZER))) return false;
+  if (isCrd(object) || annotation(object, HELM.resourcePolicy) === 'keep') return false;
+  return !isSwitchedOff('Delete', object, application);
+}
+
+/** The object's own sync option overrules its Application's. */
+function isSwitchedOff(option: 'Prune' | 'Delete', object: KubeObject, application: Entry): boolean {
+  const ofApplication = listAt(application.object, 'spec', 'syncPolicy', 'syncOptions').map(String);
+  const options = [...annotationList(object, ARGO.options), ...ofApplication];
+  return options.find((each) => each.startsWith(`${option}=`)) === `${option}=false`;
+}
+
+/** The Application of ours that applies what is at this position. */
+export function applicationOf({ release }: Position, output: Snapshot): Entry | undefined {
+  return release === undefined ? undefined : applicationIn(output, release);
+}
+
+/** Whether one Application has an object of the old output and another of either output. */
+export function sharesApplication(old: Entry, other: Entry, { before, after }: Sides): boolean {
+  const application = applicationOf(old.position, before);
+  const ofOther = applicationOf(other.position, after) ?? applicationOf(other.position, before);
+  return application !== undefined && application.key === ofOther?.key;
 }
 
 function isProtected(object: KubeObject, output: Snapshot): boolean {
@@ -41,7 +69,7 @@ function prunes(kustomization: KubeObject): boolean {
 }
 
 /** Whether a wave's objects are deleted when its Kustomization leaves the output. */
-function removalDeletesObjects(kustomization: Entry, sides: Sides): boolean {
+export function removalDeletesObjects(kustomization: Entry, sides: Sides): boolean {
   // Removing the entry Kustomization leaves those of the waves in the cluster.
   if (!sides.after.usesFlux) return false;
   if (!isPruned(kustomization, sides)) return false;
@@ -56,9 +84,8 @@ export function exposedByRename(kustomization: Entry, sides: Sides): Entry[] {
   const { before, after } = sides;
   const position = waveOfKustomization(kustomization.object);
   if (!position || !kustomizationOf(after, position) || !removalDeletesObjects(kustomization, sides)) return [];
-  const folder = `${waveFolder(position.release, position.wave)}/`;
-  const files = [...before.files.keys()].filter((path) => path.startsWith(folder));
-  return files.flatMap((file) => before.entriesIn(file)).filter(({ object }) => !isProtected(object, before));
+  const inWave = before.inRelease(position.release).filter((entry) => entry.position.wave === position.wave);
+  return inWave.filter(({ object }) => !isProtected(object, before));
 }
 
 /** Why an object that is in both outputs gets deleted on its way from one owner to the other, if it does. */
@@ -67,6 +94,7 @@ export function whyMoveDeletes(from: Entry, to: Entry, sides: Sides): string | u
   // To Argo CD, all of a release's waves are one Application.
   const changesKustomization = sides.before.usesFlux && from.position.wave !== to.position.wave;
   if (!changesRelease && !changesKustomization) return undefined;
+  if (!sides.before.usesFlux && sharesApplication(from, to, sides)) return undefined;
   if (!isPruned(from, sides)) return undefined;
   if (!changesRelease) return whyWaveMoveDeletes(from, to, sides.after);
 
@@ -96,7 +124,7 @@ function whyWaveMoveDeletes(from: Entry, to: Entry, newOutput: Snapshot): string
 const kustomizationsByName = new WeakMap<Snapshot, Map<string, Entry>>();
 
 /** The Flux Kustomization that applies a wave. */
-function kustomizationOf(snapshot: Snapshot, { release, wave }: Position): Entry | undefined {
+export function kustomizationOf(snapshot: Snapshot, { release, wave }: Position): Entry | undefined {
   if (release === undefined || wave === undefined) return undefined;
   let byName = kustomizationsByName.get(snapshot);
   if (!byName) {

@@ -1,25 +1,38 @@
 import type { Danger } from '../model';
+import { lostAddresses } from './addresses';
 import { abandonedTemplates } from './claim-templates';
 import { abandonedClaims } from './claims';
+import { narrowedCrds } from './crds';
 import type { DangerContext, DangerFinder, FoundDanger } from './danger';
-import { deletedData } from './data';
+import { deletedData, leftData } from './data';
+import { abandonedKinds, prunedInUse } from './in-use';
 import { leftApplications } from './left-application';
 import { droppedConfigs } from './mounted-config';
+import { changedNamespaces } from './namespaces';
 import { oldJobs } from './old-job';
+import { prunedBeforeSuccessor } from './pruned-early';
 import { recreatedObjects } from './recreated';
 import { rejectedChanges } from './rejected';
-import { renamedKustomizations } from './renamed-wiring';
+import { renamedEntry, renamedKustomizations } from './renamed-wiring';
 
 /** Gravest first. */
 const FINDERS: readonly DangerFinder[] = [
   deletedData,
+  leftData,
   abandonedClaims,
   abandonedTemplates,
+  changedNamespaces,
+  lostAddresses,
   recreatedObjects,
   leftApplications,
   renamedKustomizations,
+  renamedEntry,
+  prunedInUse,
+  abandonedKinds,
+  prunedBeforeSuccessor,
   droppedConfigs,
   rejectedChanges,
+  narrowedCrds,
   oldJobs,
 ];
 

@@ -1,4 +1,3 @@
-import { groupBy } from '../../../base/collections';
 import { listSome } from '../../../base/text';
 import { annotationList, HOOKLESS } from '../../../manifest/annotations';
 import { describe, identityOf } from '../../../manifest/object';
@@ -9,17 +8,15 @@ import type { DangerContext, FoundDanger } from './danger';
 /** A release that leaves a shared Application which stays. Synth refuses that, but a revert does not ask synth. */
 export function* leftApplications(context: DangerContext): Iterable<FoundDanger> {
   const { before, after } = context;
-  for (const { key, object, position } of before.ofKind('Application').values()) {
-    const next = after.get(key);
-    if (!position.wiring || !next) continue;
+  for (const { before: application, after: next } of context.differences) {
+    if (!application?.position.wiring || !next) continue;
+    const { object } = application;
     const leaving = annotationList(object, HOOKLESS.releases).filter(
       (release) => !appliesRelease(next.object, release),
     );
     if (leaving.length === 0) continue;
 
-    const filesByRelease = groupBy(before.files, ([, file]) => file.position.release);
-    const files = leaving.flatMap((release) => filesByRelease.get(release) ?? []);
-    const entries = files.flatMap(([path]) => before.entriesIn(path));
+    const entries = leaving.flatMap((release) => before.inRelease(release));
     const exposed = entries.filter((entry) => after.get(entry.key) && isPruned(entry, context));
     if (exposed.length === 0) continue;
     const objects = listSome(exposed.map((entry) => describe(entry.object)));

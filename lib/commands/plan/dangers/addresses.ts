@@ -1,0 +1,61 @@
+import { annotation } from '../../../manifest/annotations';
+import { describe, fieldsAt, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
+import { podSpecsOf, selects } from '../../../manifest/pods';
+import { GATEWAY_GROUP } from '../../../manifest/projects/gateway-api';
+import type { Entry } from '../../../output/read/snapshot';
+import type { Difference } from '../difference';
+import { createdEntries, listEntries } from './commit';
+import type { DangerContext, FoundDanger } from './danger';
+import { usersIn } from './users';
+
+const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
+
+/** The provider gives a load balancer its address, and takes it back. DNS records and firewalls outside still have it. */
+export function* lostAddresses(context: DangerContext): Iterable<FoundDanger> {
+  for (const difference of context.differences) {
+    const { before, after } = difference;
+    if (!before || !hasAddress(before.object) || !losesAddress(difference)) continue;
+    const successors = createdEntries(context).filter((entry) => takesPlaceOf(before, entry));
+    const served = servedBy(before.object, context);
+    // What it served is gone too, so it is meant to go.
+    if (!after && successors.length === 0 && served.length === 0) continue;
+
+    const event = after ? 'stops being a LoadBalancer' : 'is deleted';
+    const hostname = annotation(before.object, HOSTNAME);
+    const clients = hostname ?? (served.length > 0 ? listEntries(served) : 'it');
+    const replacement = successors.length > 0 ? `; ${listEntries(successors)} gets a new load balancer` : '';
+    yield {
+      kind: 'address-lost',
+      subject: identityOf(before.object),
+      message: `${describe(before.object)} ${event} and gives up its address, so clients of ${clients} outside the cluster lose it${replacement}`,
+      fix: 'keep its name and type, or keep it beside the new one until DNS and every client have moved',
+    };
+  }
+}
+
+function hasAddress(object: KubeObject): boolean {
+  if (isKind(object, 'Service')) return stringAt(object, 'spec', 'type') === 'LoadBalancer';
+  return isKind(object, 'Gateway', GATEWAY_GROUP);
+}
+
+function losesAddress({ change, after }: Difference): boolean {
+  return after ? !hasAddress(after.object) && !change.rejected : change.action === 'prune';
+}
+
+function takesPlaceOf(old: Entry, { object, position }: Entry): boolean {
+  const isRelated = position.release === old.position.release || object.metadata.name === old.object.metadata.name;
+  return isRelated && hasAddress(object);
+}
+
+/** The workloads of the new output that a Service selects, or the routes that a Gateway had and that stay. */
+function servedBy(object: KubeObject, { before, after }: DangerContext): Entry[] {
+  if (object.kind === 'Gateway') return usersIn(before, identityOf(object)).filter(({ key }) => after.get(key));
+  return after.inNamespace(object.metadata.namespace ?? '').filter((entry) => isBehind(object, entry.object));
+}
+
+/** Whether a Service selects a workload's pods. */
+export function isBehind(service: KubeObject, workload: KubeObject): boolean {
+  const matchLabels = fieldsAt(service, 'spec', 'selector');
+  if (Object.keys(matchLabels).length === 0) return false;
+  return podSpecsOf(workload).some(({ labels }) => selects({ matchLabels }, labels));
+}

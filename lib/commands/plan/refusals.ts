@@ -1,0 +1,32 @@
+import { FLUX, hasFluxSetting } from '../../manifest/annotations';
+import { frozenFieldChanges, schemaOf, versionOf } from '../../manifest/crd-schema';
+import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
+import { isCrd, isCustomResource, isFluxKustomization, typeDefinedBy } from '../../manifest/kinds';
+import { type KubeObject, typeOf } from '../../manifest/object';
+import type { Entry, Snapshot } from '../../output/read/snapshot';
+import { applicationOf } from './pruning';
+
+const crdsWithRules = new WeakMap<Snapshot, KubeObject[]>();
+
+/** What the API server refuses of an update: by its own rules, or by those of a CRD in the output. */
+export function refusedChanges(before: KubeObject, after: KubeObject, newOutput: Snapshot): ImmutableChange[] {
+  if (!isCustomResource(after)) return immutableChanges(before, after);
+  // A Kustomization changes with every edit, and has no such rule.
+  if (isFluxKustomization(after) || before.apiVersion !== after.apiVersion) return [];
+  const crd = crdsThatCompareVersions(newOutput).find((each) => typeDefinedBy(each) === typeOf(after));
+  return crd ? frozenFieldChanges(before, after, schemaOf(crd, versionOf(after))) : [];
+}
+
+/** Whether the engine answers a refusal by deleting the object and creating it again. Argo CD ignores Flux's mark. */
+export function isForced({ object, position }: Entry, newOutput: Snapshot): boolean {
+  if (!hasFluxSetting(object, FLUX.force, 'enabled')) return false;
+  return newOutput.usesFlux || applicationOf(position, newOutput) === undefined;
+}
+
+function crdsThatCompareVersions(output: Snapshot): KubeObject[] {
+  if (!crdsWithRules.has(output)) {
+    const objects = output.mentioning('oldSelf').map(({ object }) => object);
+    crdsWithRules.set(output, objects.filter(isCrd));
+  }
+  return crdsWithRules.get(output)!;
+}
