@@ -87,6 +87,12 @@ export class Repository {
     return new Set([...differing, ...unwatched.map((record) => record.slice('H '.length))]);
   }
 
+  /** The tracked files below a folder whose content differs from a commit's. */
+  public changedSince(commit: string, folder: string): string[] {
+    const diff = ['--no-optional-locks', 'diff', '--name-only', '--no-renames', '-z'];
+    return this.records([...diff, commit, '--', `:(literal)${folder}`]);
+  }
+
   public hasRemoteBranches(): boolean {
     return this.run(['for-each-ref', '--count=1', 'refs/remotes']).length > 0;
   }

@@ -6,6 +6,7 @@ import { isOfCluster, type OfCluster } from '../../output/clusters';
 import { isSameTree, type Version } from '../../output/read/tree';
 import { changesFor } from '../../workspace/changes';
 import { hasApp } from '../../workspace/config';
+import { displayPath, isWithin } from '../../workspace/files';
 import { clusterOfLock, findLocks } from '../../workspace/find-locks';
 import type { Comparison } from '../../workspace/folder';
 import { plainAppChanges } from '../../workspace/plain-changes';
@@ -60,7 +61,19 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
   // What synth would refuse is only a warning here, or it would hide the dangers.
   const refusals = pending.filter(isWanted).flatMap(({ errors }) => errors);
   printWarnings(io, [...warningsOf(drafts.filter(isWanted)), ...refusals, ...base.warnings]);
-  return { ...plan, dangers: [...lost, ...plan.dangers, ...interim] };
+  const result = { ...plan, dangers: [...lost, ...plan.dangers, ...interim] };
+  if (run || !hasApp(cwd) || !isSameTree(from.tree, onDisk.tree)) return result;
+  const changedSource = sourceFilesAmong(base.changedFiles(cwd), outdir, cwd);
+  return changedSource.length > 0 ? { ...result, changedSource } : result;
+}
+
+/** An app may read any file. Prose and hidden files, such as workflows, are unlikely enough to leave out. */
+function sourceFilesAmong(files: readonly string[], outdir: string, cwd: string): string[] {
+  const generated = [outdir, ...findLocks(cwd)];
+  return files
+    .filter((file) => !generated.some((folder) => isWithin(file, folder)))
+    .map((file) => displayPath(file, cwd))
+    .filter((path) => !path.startsWith('.') && !path.endsWith('.md'));
 }
 
 /** What synth would write, for each cluster and for a plain App. */

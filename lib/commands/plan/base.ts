@@ -1,4 +1,4 @@
-import { posix, relative } from 'node:path';
+import { join, posix, relative } from 'node:path';
 import { HooklessError, type Problem } from '../../base/problems';
 import { MAIN_FILE } from '../../lock/format';
 import { withoutWave } from '../../output/layout';
@@ -72,6 +72,13 @@ export class Base {
     for (const path of paths) sources.set(path, texts.get(path) ?? diskSources.get(path)!);
     const from = { label: this.commit ? this.ref : 'nothing', prefix: inMessages, tree: new LazyTree(sources) };
     return { from, onDisk };
+  }
+
+  /** The files below a folder that differ from the ref's, as absolute paths. */
+  public changedFiles(folder: string): string[] {
+    if (!this.commit) return [];
+    const paths = this.repository.changedSince(this.commit, this.pathOf(folder));
+    return paths.map((path) => join(this.repository.root, path));
   }
 
   /** The ref's locks at or below these folders: each one's path from the root, and its cluster. */

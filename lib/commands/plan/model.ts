@@ -123,6 +123,8 @@ export interface Plan {
   readonly dangers: readonly Danger[];
   /** Only the clusters where something changes. */
   readonly clusters: readonly ClusterPlan[];
+  /** Files beside the app that changed while its output did not. Only where the app was not run to tell why. */
+  readonly changedSource?: readonly string[];
 }
 
 export function describePosition({ release, wave, wiring }: Position): string {
