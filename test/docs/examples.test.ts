@@ -6,7 +6,7 @@ import { createProgram } from '../../lib/cli/program';
 import { readYaml } from '../../lib/manifest/read/yaml';
 import { compileErrors } from '../commands/import/support';
 import { readFiles, ROOT, tempDir } from '../support/files';
-import { blocks, PAGES } from './pages';
+import { blocks, firstBlock } from './pages';
 
 const exportsOfPackage = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).exports;
 const programs = blocks('ts');
@@ -44,9 +44,9 @@ test.each(programs.filter(({ code }) => !code.includes('new HelmChart(')))(
   },
 );
 
-test("the README's app writes the files that it shows", () => {
-  const shown = /^```text\n(dist\/[\s\S]*?)^```/m.exec(PAGES['README.md'])![1].match(/^\S+/gm);
-  expect(synth(programs[0].code)).toEqual(expect.arrayContaining(shown!));
+test('the app on the page of concepts writes the files that the page shows', () => {
+  const shown = firstBlock('docs/concepts.md', 'text').trimEnd().split('\n');
+  expect(synth(firstBlock('docs/concepts.md', 'ts'))).toEqual(expect.arrayContaining(shown));
 });
 
 test.each(blocks('yaml', 'json'))('the data at $place can be read', ({ place, code }) => {
@@ -75,6 +75,6 @@ test.each(commandLines)('the CLI takes "$line", at $place', ({ line }) => {
   expect(reached).toHaveBeenCalledTimes(1);
 });
 
-test("the README's diagram is that of the example", () => {
-  expect(readFiles(join(ROOT, 'dist/releases/shop'))['README.md']).toContain(blocks('mermaid')[0].code);
+test('the diagram of waves is that of the example', () => {
+  expect(readFiles(join(ROOT, 'dist/releases/shop'))['README.md']).toContain(firstBlock('docs/waves.md', 'mermaid'));
 });

@@ -22,3 +22,10 @@ export function blocks(...languages: string[]) {
       })),
   );
 }
+
+/** The code of a page's first block in this language. */
+export function firstBlock(page: string, language: string) {
+  const block = blocks(language).find(({ place }) => place.startsWith(`${page}:`));
+  if (!block) throw new Error(`${page} has no ${language} block`);
+  return block.code;
+}
