@@ -58,9 +58,17 @@ function showSides(show: (value: unknown) => string): Describe {
   };
 }
 
-const showValues = showSides(showValue);
+const showWholeValues = showSides(toJson);
+const showShortValues = showSides((value) => shorten(toJson(value), MAX_VALUE));
 const showSizes = showSides((base64) => `(${Buffer.byteLength(String(base64), 'base64')} bytes)`);
 const hideValues = showSides(() => HIDDEN);
+
+function showValues(before: unknown, after: unknown, path: string): FieldChange[] {
+  const [short] = showShortValues(before, after, path);
+  const [{ before: was, after: now }] = showWholeValues(before, after, path);
+  if (was === short.before && now === short.after) return [short];
+  return [{ ...short, whole: { before: was, after: now } }];
+}
 
 function showLineDiff(before: unknown, after: unknown, path: string): FieldChange[] {
   return [{ path, diff: lineDiff(String(before ?? ''), String(after ?? '')) }];
@@ -121,8 +129,8 @@ function byName(list: readonly unknown[]): Map<string, unknown> | undefined {
   return named.size === list.length && !named.has('') ? named : undefined;
 }
 
-function showValue(value: unknown): string {
-  return shorten(JSON.stringify(value) ?? 'unset', MAX_VALUE);
+function toJson(value: unknown): string {
+  return JSON.stringify(value) ?? 'unset';
 }
 
 function lineDiff(before: string, after: string): string[] {
@@ -161,6 +169,8 @@ export interface FieldChange {
   /** As JSON, shortened; a placeholder for what must not be shown. */
   readonly before?: string;
   readonly after?: string;
+  /** Both sides in full, if either is shortened. */
+  readonly whole?: { readonly before?: string; readonly after?: string };
   /** For a config's content and other text of several lines: a unified diff, in place of `before` and `after`. */
   readonly diff?: readonly string[];
 }

@@ -1,9 +1,10 @@
 // When each engine deletes an object, measured against the rollout of another in the same commit.
 import { annotation, annotationList, ARGO } from '../../manifest/annotations';
 import { listAt } from '../../manifest/object';
+import { kustomizationOf } from '../../output/read/kustomizations';
 import type { Entry } from '../../output/read/snapshot';
 import type { Difference, Sides } from './difference';
-import { applicationOf, kustomizationOf, sharesApplication } from './pruning';
+import { applicationOf, sharesApplication } from './pruning';
 
 /** Worst first. `before`: the other object waits for something else meanwhile. `after`: it is healthy by then. */
 const TIMES = ['before', 'alongside', 'after'] as const;

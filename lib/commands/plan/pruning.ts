@@ -1,9 +1,8 @@
 import { annotation, annotationList, ARGO, FLUX, hasFluxSetting, HELM } from '../../manifest/annotations';
 import { isCrd } from '../../manifest/kinds';
 import { field, type KubeObject, listAt, stringAt } from '../../manifest/object';
-import { waveKustomizationName } from '../../output/layout';
 import { applicationIn } from '../../output/read/applications';
-import { nameWithoutPrefix, waveOfKustomization } from '../../output/read/kustomizations';
+import { kustomizationOf, waveOfKustomization } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
 import type { Sides } from './difference';
@@ -119,18 +118,4 @@ function whyWaveMoveDeletes(from: Entry, to: Entry, newOutput: Snapshot): string
   }
   // The earlier wave labels it as its own, and Flux then spares it in the later one.
   return undefined;
-}
-
-const kustomizationsByName = new WeakMap<Snapshot, Map<string, Entry>>();
-
-/** The Flux Kustomization that applies a wave. */
-export function kustomizationOf(snapshot: Snapshot, { release, wave }: Position): Entry | undefined {
-  if (release === undefined || wave === undefined) return undefined;
-  let byName = kustomizationsByName.get(snapshot);
-  if (!byName) {
-    const wiring = [...snapshot.ofKind('Kustomization').values()].filter(({ position }) => position.wiring);
-    byName = new Map(wiring.map((entry) => [nameWithoutPrefix(entry.object), entry]));
-    kustomizationsByName.set(snapshot, byName);
-  }
-  return byName.get(waveKustomizationName(release, wave));
 }

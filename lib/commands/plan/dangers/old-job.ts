@@ -1,13 +1,10 @@
-import { parseImage } from '../../../manifest/image';
+import { parseImage, versionInTag } from '../../../manifest/image';
 import { isEarlierRevision, logicalIdentity } from '../../../manifest/logical-name';
 import { describe, field, parseKey, stringAt } from '../../../manifest/object';
 import { containersOf } from '../../../manifest/pods';
 import { usesOf } from '../../../manifest/uses';
 import type { Entry } from '../../../output/read/snapshot';
 import type { DangerContext, FoundDanger } from './danger';
-
-/** `v2`, `1.4.2` or up to four digits, and any suffix. A longer number may be a commit id, which has no order. */
-const VERSION_TAG = /^(?:v(\d+(?:\.\d+)*)|(\d+(?:\.\d+)+|\d{1,4}))(?:$|[-+_])/;
 
 export function* oldJobs(context: DangerContext): Iterable<FoundDanger> {
   for (const { change, before, after } of context.differences) {
@@ -57,13 +54,8 @@ function imagesOf(job: Entry): string[] {
 
 function isLaterVersion(image: string, other: string): boolean {
   if (parseImage(image).repository !== parseImage(other).repository) return false;
-  const version = versionOf(image);
-  const otherVersion = versionOf(other);
+  const version = versionInTag(parseImage(image).tag);
+  const otherVersion = versionInTag(parseImage(other).tag);
   if (version === undefined || otherVersion === undefined) return false;
   return version.localeCompare(otherVersion, 'en', { numeric: true }) > 0;
-}
-
-function versionOf(image: string): string | undefined {
-  const [, afterV, bare] = VERSION_TAG.exec(parseImage(image).tag ?? '') ?? [];
-  return afterV ?? bare;
 }
