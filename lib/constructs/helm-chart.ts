@@ -131,7 +131,7 @@ export class HelmChart extends Release {
   }
 
   private addChart(props: HelmChartProps): void {
-    const { items, warnings, existing, pin } = unhookChart(requestOf(this, props));
+    const { items, warnings, existing, existingConfig, pin } = unhookChart(requestOf(this, props));
     const objects = items.map(({ object }) => object);
     const constructs = addManifests(this, objects, ({ kind, metadata }) => `${metadata.name}-${kind.toLowerCase()}`);
     const ignoreRules = (props.ignoreRules ?? []).filter((rule) => rule !== UNSTABLE_RENDER);
@@ -143,6 +143,7 @@ export class HelmChart extends Release {
     }
     declareReferences(this, items);
     this._declared.existing.push(...existing);
+    this._declared.existingConfig = existingConfig;
     for (const { secret } of Object.values(props.valuesFromSecrets ?? {})) this.useSecret(secret);
     for (const warning of warnings) this.addWarning(warning);
     this._declared.chart = pin;

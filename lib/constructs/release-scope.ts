@@ -2,6 +2,7 @@ import type { Chart } from 'cdk8s';
 import type { Problem } from '../base/problems';
 import type { ChartPin } from '../lock/chart';
 import type { Existing } from '../manifest/catalog';
+import type { ExistingConfig } from '../synth/model';
 import type { Patch } from '../synth/patches';
 import type { ReleaseProps } from './release-props';
 
@@ -15,6 +16,7 @@ export interface Declarations {
   errors?: readonly Problem[];
   /** The remote chart that it comes from. */
   chart?: ChartPin;
+  existingConfig?: readonly ExistingConfig[];
 }
 
 /** A Release, as the constructs in it and the render see it. The class itself depends on the render. */

@@ -81,6 +81,7 @@ function releaseText(release: ReleaseLock): string {
     removed: release.removed,
     chart: release.chart,
     application: release.application,
+    existingConfig: inKeyOrder(release.existingConfig),
   };
   return jsonWithObjectLines(fields, objects, release.hooks);
 }

@@ -38,6 +38,11 @@ export interface ReleaseLock {
   readonly application?: string;
   readonly chart?: ChartLock;
   readonly hooks?: HooksLock;
+  /**
+   * By `NAMESPACE/SECRET/KEY`, for config with no secret in it that the user puts in a Secret: its digest, or `IN_GIT`
+   * once it has been edited. Without an entry it counts as unedited.
+   */
+  readonly existingConfig?: Readonly<Record<string, string>>;
   /** Never stored: the base ref does not know this release, so it was never deployed. */
   readonly draft?: boolean;
   /** Never stored: its file has format 1, so a field that is absent may only be unknown. */
@@ -99,6 +104,8 @@ export interface RevisionEntry extends RevisionContent {
   /** Never stored: the base ref does not know this revision, so only a pin keeps it. */
   readonly draft?: boolean;
 }
+
+export const IN_GIT = 'in-git';
 
 export const EMPTY_LOCK: Lock = {
   releases: new Map(),

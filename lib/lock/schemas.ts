@@ -35,6 +35,7 @@ export const releaseFileSchema = z.strictObject({
   removed: z.optional(z.enum(['prune', 'orphan'])),
   application: z.optional(z.string().check(z.regex(DNS_LABEL.pattern))),
   chart: z.optional(z.strictObject({ source: z.string(), version: z.string(), digest: z.string() })),
+  existingConfig: textByKey,
   hooks: z.optional(z.strictObject({ requests: z.array(hash), tracked: z.record(objectKey, tracked) })),
   objects: z.record(
     objectKey,

@@ -102,6 +102,20 @@ export interface ReleaseInput {
   readonly generator?: GeneratorOptions;
   /** The remote chart that it comes from. */
   readonly chart?: ChartPin;
+  readonly existingConfig?: readonly ExistingConfig[];
+}
+
+/** A chart's config files in a Secret that the user creates, and has not chosen by its name. */
+export interface ExistingConfig {
+  /** Without its data. */
+  readonly secret: KubeObject;
+  readonly place: string;
+  /** By key, the texts that hold no secret. */
+  readonly plain: Readonly<Record<string, string>>;
+  /** The keys that may hold one. */
+  readonly others: readonly string[];
+  /** How the user settles whose the config is. */
+  readonly fix: string;
 }
 
 /** An object of a plain chart: known by identity only, and applied by the user's own Kustomization. */

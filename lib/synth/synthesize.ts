@@ -11,6 +11,7 @@ import { duplicate } from '../rules/duplicate';
 import { runRules, toProblem } from '../rules/run';
 import { withCorrectedScope } from './correct-scope';
 import { warnOfDrift } from './drift';
+import { deployEditedConfig, withConfigRecords } from './existing-config';
 import { scheduleHooks, withHookRecords } from './hooks/schedule';
 import { applyRecipes } from './generator/apply';
 import { nameJobs } from './job-names';
@@ -48,7 +49,8 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   const { sharedRelease = DEFAULT_SHARED_RELEASE, removed = new Map(), plainObjects = [] } = input;
 
   const scoped = applyScope(input.resources, input.releases, report);
-  const { resources: withGenerators, dependencies } = applyRecipes(scoped, input, report);
+  const withConfig = deployEditedConfig(scoped, input, lock, report);
+  const { resources: withGenerators, dependencies } = applyRecipes(withConfig.resources, input, report);
   const owned = resourcesWithOwners(withGenerators, input, sharedRelease, lock);
   const releases = allReleases(input, owned, sharedRelease);
   validate(input, releases, owned, report);
@@ -90,10 +92,11 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   });
 
   const resetReleases = new Set(releases.filter(({ resetWaves }) => resetWaves).map(({ name }) => name));
+  const releaseLocks = nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock);
   const nextLock: Lock = {
     ...lock,
     fluxNamespace: input.fluxNamespace,
-    releases: withHookRecords(nextReleaseLocks(placed, removed, sharedRelease, resetReleases, lock), schedule, lock),
+    releases: withConfigRecords(withHookRecords(releaseLocks, schedule, lock), withConfig),
     plainObjects: new Map(plainObjects.map((plain) => [plain.key, plain.protected])),
     revisions,
   };

@@ -2,7 +2,7 @@ import type { Item } from '../../helm/unhook/model';
 import type { ChartPin } from '../../lock/chart';
 import type { Existing } from '../../manifest/catalog';
 import { impliedNamespace } from '../../synth/implied-namespace';
-import type { Resource, SynthInput } from '../../synth/model';
+import type { ExistingConfig, Resource, SynthInput } from '../../synth/model';
 import { generatorOptionsOf } from './generator-flags';
 import type { Io } from './io';
 import { kindsOf } from './kinds-flag';
@@ -15,6 +15,7 @@ export interface UnhookedRelease {
   readonly chart?: ChartPin;
   /** The chart's Secrets that the user is to create. */
   readonly existing: readonly Existing[];
+  readonly existingConfig: readonly ExistingConfig[];
 }
 
 /** A chart's objects, off their hooks, as one release for synth. */
@@ -24,7 +25,7 @@ export function unhookedInput(
   flags: UnhookFlags,
   io: Io,
 ): SynthInput {
-  const { name, namespace, createNamespace, chart, existing } = release;
+  const { name, namespace, createNamespace, chart, existing, existingConfig } = release;
   const resources = items.map(({ object, place, revisioned }): Resource => ({
     object,
     place,
@@ -35,7 +36,7 @@ export function unhookedInput(
     resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
   }
   return {
-    releases: [{ name, namespace, chart, generator: generatorOptionsOf(flags), place: chart ? name : '--name' }],
+    releases: [{ name, namespace, chart, existingConfig, generator: generatorOptionsOf(flags), place: chart ? name : '--name' }],
     resources,
     existing,
     kinds: kindsOf(flags, io),

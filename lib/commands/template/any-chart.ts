@@ -17,6 +17,7 @@ export function templateAnyChart(name: string, source: HelmOptions, flags: Templ
     createNamespace: flags.createNamespace,
     chart: unhooked.pin,
     existing: unhooked.existing,
+    existingConfig: unhooked.existingConfig,
   };
   const input = unhookedInput(unhooked.items, release, flags, io);
   const review = (more: readonly Problem[]): void =>

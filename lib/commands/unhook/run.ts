@@ -41,7 +41,7 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
     writesNamespace ? certainNamespace(objects, namespaceWarnings) : usualNamespace(objects);
   const namespace = flags.namespace ?? inferNamespace() ?? 'default';
   const deployedJobs = outputDir ? releaseFolders().jobsInFolder(resolve(io.cwd, outputDir)) : [];
-  const { items, warnings, existing } = unhook(
+  const { items, warnings, existing, existingConfig } = unhook(
     { first, second, namespace, deployedJobs },
     unhookOptionsOf(flags),
     FLAG_SPELLING,
@@ -55,7 +55,8 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
   }
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
-  const input = withOrderFlags(unhookedInput(items, { name, namespace, createNamespace, existing }, flags, io), flags);
+  const release = { name, namespace, createNamespace, existing, existingConfig };
+  const input = withOrderFlags(unhookedInput(items, release, flags, io), flags);
   const review = (more: readonly Problem[]): void => {
     const all = [...namespaceWarnings, ...warnings, ...more];
     if (flags.strict) throwIfAny(all);

@@ -76,6 +76,7 @@ export function renderReleases(root: IConstruct, appPatcher = new Patcher([])): 
       resetWaves,
       protect: options.protect,
       chart: construct._declared.chart,
+      existingConfig: construct._declared.existingConfig,
       dependsOn,
     };
   });

@@ -1,25 +1,24 @@
-import { listSome } from '../../base/text';
 import { HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
 import { Catalog, dataKeys, type Existing, isFilledInCluster } from '../../manifest/catalog';
 import { DNS_SUBDOMAIN, nameFault } from '../../manifest/names';
-import { describe, identityOf, isKind, type KubeObject, objectKey } from '../../manifest/object';
+import { identityOf, isKind, type KubeObject, objectKey } from '../../manifest/object';
 import { blankKeys } from '../../manifest/placeholders';
-import { withRecipe } from '../../manifest/recipe';
+import { withLiteralKeys } from '../../manifest/shared-secret';
 import { runRules } from '../../rules/run';
 import { secretValues } from '../../rules/secret-values';
+import type { ExistingConfig } from '../../synth/model';
 import { referenceRewriter, type Renamed } from '../../synth/rename';
 import { type ChartSecret, type ReplacedSecret, Twins } from '../secrets/chart-secrets';
 import { externalSecretFor } from '../secrets/external';
 import { generateSecrets, type Origin } from '../secrets/generate';
 import { differs, fromBytes } from '../secrets/pair';
+import { type ConfigSamples, isConfigFile, isPlainConfig } from '../secrets/plain-config';
 import { isText } from '../secrets/texts';
 import { looksHarmless } from '../secrets/user-values';
 import { isKeyListed } from '../secrets/vetting';
 import { Chooser } from './chooser';
-import { type Context, type Item, type SecretChoice, warn } from './model';
+import type { Context, Item, SecretChoice } from './model';
 import { reportTraces } from './secret-traces';
-
-const CONFIG_FILE = /\.(?:ya?ml|json|conf|cfg|config|ini|toml|properties|xml|sh)$/;
 
 /** Each render's objects. */
 export interface ItemsOfRenders {
@@ -30,6 +29,7 @@ export interface ItemsOfRenders {
 export interface MappedSecrets extends ItemsOfRenders {
   /** The Secrets that the user creates, with the keys that the chart gave them. */
   readonly existing: Existing[];
+  readonly existingConfig: ExistingConfig[];
   /** The Secrets that are kept or replaced, as they were rendered. */
   readonly chosen: readonly ChartSecret[];
 }
@@ -49,7 +49,7 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
   const replaced = notKept.map((entry) => replacedSecret(entry, context));
   const chosenSecrets = chosen.map(({ secret }) => secret);
   const hasWork = generated.length + chosen.length + (origin.facts?.keptDefaults.length ?? 0) > 0;
-  if (!hasWork && !context.options.valuesFromSecrets) return { ...renders, existing: [], chosen: [] };
+  if (!hasWork && !context.options.valuesFromSecrets) return { ...renders, existing: [], existingConfig: [], chosen: [] };
 
   const samples = { items: renders.first, twins, isCompared: renders.second !== undefined, ...origin };
   const edits = generateSecrets({ generated, replaced, kept }, samples, context);
@@ -66,7 +66,9 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
     });
 
   const first = apply(renders.first);
-  for (const entry of notKept) warnOfConfig(entry, context);
+  const { notSecret } = context.options;
+  const configSamples = { items: renders.first, secrets: [...replaced, ...generated], facts: origin.facts, notSecret };
+  const existingConfig = notKept.flatMap((entry) => configIn(entry, configSamples, context) ?? []);
   const referenced = origin.facts ? [] : generated.map((secret) => referencedKeys(secret, context));
   reportTraces(first, [...replaced, ...referenced], renames, context);
   const existing = replaced
@@ -77,7 +79,7 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
       namespace: item.object.metadata.namespace,
       keys: [...keys.keys()],
     }));
-  return { first, second: renders.second && apply(renders.second), existing, chosen: chosenSecrets };
+  return { first, second: renders.second && apply(renders.second), existing, existingConfig, chosen: chosenSecrets };
 }
 
 function sortSecrets(
@@ -155,30 +157,41 @@ function asChosen(object: KubeObject, entry: Chosen, context: Context): KubeObje
   const inGit = keysInGit(secret, context);
   if (isExternal(choice)) return externalSecretFor(object, choice, inGit);
   if (inGit.length === 0) return undefined;
-  const keys = Object.fromEntries(inGit.map((key) => [key, [fromBytes(secret.keys.get(key)?.first ?? '')]]));
-  const metadata = { name: nameInCluster(entry), namespace: object.metadata.namespace };
-  const shared = { apiVersion: 'v1', kind: 'Secret', metadata, type: object.type };
-  return withRecipe(withAnnotations(shared, { [HOOKLESS.notSecret]: inGit.join(',') }), { keys });
+  return withLiteralKeys(bareSecret(entry), textsOf(secret, inGit));
+}
+
+function bareSecret(entry: Chosen): KubeObject {
+  const { metadata, type } = entry.secret.item.object;
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name: nameInCluster(entry), namespace: metadata.namespace }, type };
+}
+
+function textsOf({ keys }: ChartSecret, wanted: readonly string[]): Record<string, string> {
+  return Object.fromEntries(wanted.map((key) => [key, fromBytes(keys.get(key)?.first ?? '')]));
 }
 
 /** A star takes in Secrets that the user never looked at, and some are the chart's config. */
-function warnOfConfig({ secret, byName }: Chosen, context: Context): void {
-  const { item } = secret;
+function configIn(entry: Chosen, samples: ConfigSamples, context: Context): ExistingConfig | undefined {
+  const { secret, choice, byName } = entry;
   const inGit = keysInGit(secret, context);
-  const isConfig = (key: string, text: string): boolean =>
-    CONFIG_FILE.test(key) || (isText(text) && text.trim().includes('\n') && !text.includes('-----BEGIN'));
-  const configs = [...secret.keys].filter(
-    ([key, { first }]) => first !== '' && !inGit.includes(key) && isConfig(key, first),
-  );
-  if (byName || configs.length === 0) return;
+  const files = [...secret.keys].filter(([key, { first }]) => !inGit.includes(key) && isConfigFile(key, first));
+  if (byName || files.length === 0) return undefined;
 
-  const { name } = item.object.metadata;
-  const harmless = configs.filter(([key, texts]) => !differs(texts) && looksHarmless(key, texts.first));
+  const { name } = secret.item.object.metadata;
+  const harmless = files.filter(([key, texts]) => !differs(texts) && looksHarmless(key, texts.first));
   const advice = ['choose this Secret by its name to keep that config yourself'];
   if (harmless.length > 0) {
     const listed = context.spelling.notSecret(harmless.map(([key]) => `${name}/${key}`));
-    advice.push(`if it holds no secret, deploy it from git with ${listed}`);
+    advice.push(`if it holds no secret, always deploy it from git with ${listed}`);
   }
-  const message = `${describe(item.object)} holds config in ${listSome(configs.map(([key]) => key))}, and is left out, so no edit of that reaches the cluster`;
-  warn(context, item, message, advice.join('; '));
+
+  const keys = files.map(([key]) => key);
+  // The operator would undo what the generator wrote to its Secret.
+  const plain = isExternal(choice) ? [] : keys.filter((key) => isPlainConfig(secret, key, samples));
+  return {
+    secret: bareSecret(entry),
+    place: secret.item.place,
+    plain: textsOf(secret, plain),
+    others: keys.filter((key) => !plain.includes(key)),
+    fix: advice.join('; '),
+  };
 }

@@ -2,6 +2,7 @@ import { type Problem, throwIfAny } from '../../base/problems';
 import type { Report } from '../../base/report';
 import type { Existing } from '../../manifest/catalog';
 import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
+import type { ExistingConfig } from '../../synth/model';
 import { applyScope } from '../../synth/scope';
 import type { ChartFacts } from '../secrets/facts';
 import { warnOfPasswords } from '../secrets/user-passwords';
@@ -40,6 +41,7 @@ export interface Unhooked {
   readonly warnings: Problem[];
   /** The chart's Secrets that the user is to create. */
   readonly existing: Existing[];
+  readonly existingConfig: ExistingConfig[];
 }
 
 /**
@@ -47,14 +49,14 @@ export interface Unhooked {
  * It is a pure function, and throws every problem at once.
  */
 export function unhook(renders: Renders, options: UnhookOptions, spelling: Spelling): Unhooked {
-  const { first, second, existing, report } = rehearse(renders, options, spelling);
+  const { first, second, existing, existingConfig, report } = rehearse(renders, options, spelling);
   // After the same steps, so that a test's random name or a Secret that is replaced does not count.
   const isCompared = second && !options.ignoreRules?.includes(UNSTABLE_RENDER);
   const unstable = isCompared ? differences(first, second, spelling) : [];
   throwIfAny([...report.errors, ...unstable]);
   if (isCompared && renders.clock) throwIfAny(leftoverTimes(first, renders.clock, spelling));
   warnOfPasswords(first, renders.facts?.passwords ?? [], { options, spelling, report });
-  return { items: withWaves(withConfigHashes(first)), warnings: report.warnings, existing };
+  return { items: withWaves(withConfigHashes(first)), warnings: report.warnings, existing, existingConfig };
 }
 
 /** Takes both renders through the steps of `unhook`, and throws none of the problems. */

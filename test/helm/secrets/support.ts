@@ -83,6 +83,7 @@ function lookUpIn(result: ReturnType<typeof unhook>) {
     text: JSON.stringify(result),
     warnings: result.warnings.map(({ message, fix }) => `${message}\n${fix}`).join('\n'),
     existing: result.existing,
+    existingConfig: result.existingConfig,
     get,
     recipe: (name: string, kind = 'Secret'): any => recipeOf(get(kind, name)),
     pod: (name: string) => get('Deployment', name).spec.template,
