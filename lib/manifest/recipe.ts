@@ -103,11 +103,24 @@ export interface SecretPart {
 
 /**
  * `url` escapes all but letters, digits and `-_.~`, and `urlQuery` also writes a space as `+`, as Helm's `urlquery`
- * does. `json` is the inside of a JSON string, and `singleQuoted` that of a YAML or SQL one. `trim` drops white space
- * at both ends. The SHA digests are in hex. An htpasswd line is `user:` and then `bcrypt`.
+ * does. `json` is the inside of a JSON string, `singleQuoted` that of a YAML or SQL one, `shellQuoted` that of a
+ * shell's single quotes, and `backslashQuoted` that of Python's, PHP's, Ruby's or JavaScript's. `trim` drops white
+ * space at both ends. The SHA digests are in hex. An htpasswd line is `user:` and then `bcrypt`.
  */
 export type Encoding =
-  'base64' | 'hex' | 'url' | 'urlQuery' | 'json' | 'singleQuoted' | 'trim' | 'sha1' | 'sha256' | 'sha512' | 'bcrypt';
+  | 'base64'
+  | 'hex'
+  | 'url'
+  | 'urlQuery'
+  | 'json'
+  | 'singleQuoted'
+  | 'shellQuoted'
+  | 'backslashQuoted'
+  | 'trim'
+  | 'sha1'
+  | 'sha256'
+  | 'sha512'
+  | 'bcrypt';
 
 export interface EncodedPart {
   readonly encode: Encoding;
@@ -145,6 +158,8 @@ export const ENCODINGS: readonly Encoding[] = [
   'urlQuery',
   'json',
   'singleQuoted',
+  'shellQuoted',
+  'backslashQuoted',
   'trim',
   'sha1',
   'sha256',

@@ -277,6 +277,24 @@ describe('a reference', () => {
     });
   });
 
+  test.each([
+    ['app.yaml', "db:\n  password: '%'\n", 'singleQuoted'],
+    ['config', "url: 'amqp://app:%@queue'\n", 'singleQuoted'],
+    ['config', 'url: "amqp://app:%@queue"\n', 'json'],
+    ['init.sh', `psql -c "ALTER USER app PASSWORD '%'"`, 'singleQuoted'],
+    ['init.sh', "mysql -uroot -p'%' app", 'shellQuoted'],
+    ['env', "export DB_PASSWORD='%'\n", 'shellQuoted'],
+    ['settings.py', "DB = {'PASSWORD': '%'}\n", 'backslashQuoted'],
+    ['app.toml', "password = '%'\n", undefined],
+    ['app.yaml', "a: 'b'\nlist: ['c', %, 'd']\n", undefined],
+    ['app.yaml', "note: it's % and that's all\n", undefined],
+  ])('cannot end the quotes that it stands in: %s with %j', (key, text, encode) => {
+    const chart = chartOf((marker) => [secret('app', { [key]: text.replace('%', marker) })]);
+    const [before, after] = text.split('%');
+    const { keys } = template(chart, {}, { valuesFromSecrets }).recipe('app');
+    expect(keys[key]).toEqual([before, encode ? { encode, of: [token] } : token, after]);
+  });
+
   test.each<[string, (text: string) => object[], string]>([
     ['in a ConfigMap', (text) => [configMap('file', { a: text })], 'holds the value users[0].token at data.a'],
     ['nowhere', () => [], 'the value users[0].token reaches no container'],

@@ -2,6 +2,7 @@ import { isHashOf } from './bcrypt';
 import { differs, fromBytes, mapPair, type Pair, slicePair } from './pair';
 import { PEM_BLOCK, plainPem, writtenLike } from './pem';
 import { ENCODERS, ESCAPES, type Known, knownsIn, type Piece, referenceOf, soleKnown } from './pieces';
+import { escapeFor, type Surroundings } from './quotes';
 import type { RandomCalls } from './random-calls';
 import { isOneValue, randomSpans } from './random-spans';
 import { randomValueLike, UUID } from './random-value';
@@ -84,7 +85,8 @@ export class Reader {
     this.isLearning = false;
   }
 
-  public read(pair: Pair): Reading {
+  /** `name` is that of the key that has the texts, which may tell their language. */
+  public read(pair: Pair, name = ''): Reading {
     const reading: Reading = { pieces: [], unknown: [] };
     let firstAt = 0;
     let secondAt = 0;
@@ -101,7 +103,8 @@ export class Reader {
       this.readWords(before, reading);
       firstAt = firstStart + found.first.length;
       secondAt = anchor.start + found.second.length;
-      reading.pieces.push(escapedForQuotes(found.piece, pair.second[anchor.start - 1], pair.second[secondAt]));
+      const around = { before: pair.second.slice(0, anchor.start), after: pair.second.slice(secondAt), name };
+      reading.pieces.push(escapedForQuotes(found.piece, around));
     }
     const rest = { first: pair.first.slice(firstAt), second: pair.second.slice(secondAt) };
     if (secondAt === 0 && differs(rest) && isOneValue(rest, this.options.calls)) this.noteUnknown(rest, reading);
@@ -211,11 +214,10 @@ function needsNoEscape(piece: Piece): boolean {
   return typeof source === 'object' && 'alphabet' in source && /^\w+$/.test(source.alphabet);
 }
 
-/** The user's own value may hold a quote, which the marker that stood for it did not. */
-function escapedForQuotes(piece: Piece, before?: string, after?: string): Piece {
+function escapedForQuotes(piece: Piece, around: Surroundings): Piece {
   const known = soleKnown([piece]);
-  const isQuoted = before === '"' && after === '"';
-  return isQuoted && known && referenceOf(known) ? { encode: 'json', of: [piece] } : piece;
+  const encode = known && referenceOf(known) && escapeFor(around);
+  return encode ? { encode, of: [piece] } : piece;
 }
 
 function atStartOf(form: RegExp): RegExp {

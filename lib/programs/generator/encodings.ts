@@ -53,6 +53,14 @@ export const CODECS: Readonly<Record<Encoding, Codec>> = {
     encode: (content) => content.toString().replaceAll("'", "''"),
     decode: (text) => Buffer.from(text.replaceAll("''", "'")),
   },
+  shellQuoted: {
+    encode: (content) => content.toString().replaceAll("'", "'\\''"),
+    decode: (text) => Buffer.from(text.replaceAll("'\\''", "'")),
+  },
+  backslashQuoted: {
+    encode: (content) => content.toString().replace(/['\\]/g, '\\$&'),
+    decode: (text) => Buffer.from(text.replace(/\\(['\\])/g, '$1')),
+  },
   trim: { encode: (content) => content.toString().trim(), decode: (text) => Buffer.from(text) },
   sha1: digest('sha1'),
   sha256: digest('sha256'),

@@ -175,10 +175,13 @@ describe('a Secret that is already there', () => {
   });
 
   test('any password is read back from any reversible encoding', async () => {
-    const encodings = fc.array(fc.constantFrom('base64', 'hex', 'url', 'urlQuery', 'json', 'singleQuoted'), {
-      minLength: 1,
-      maxLength: 3,
-    });
+    const encodings = fc.array(
+      fc.constantFrom('base64', 'hex', 'url', 'urlQuery', 'json', 'singleQuoted', 'shellQuoted', 'backslashQuoted'),
+      {
+        minLength: 1,
+        maxLength: 3,
+      },
+    );
     const password = fc.string({ unit: 'grapheme', minLength: 1 });
     const property = fc.asyncProperty(password, encodings, async (given, chain) => {
       const encoded = chain.reduce<Template>((of, encode) => [{ encode, of }], [P]);
