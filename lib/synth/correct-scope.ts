@@ -11,6 +11,7 @@ import {
   withoutField,
 } from '../manifest/object';
 import { factsAnnotator } from '../manifest/projects/added';
+import { checkKindSpelling } from '../manifest/projects/spelling';
 import { factsOf } from '../manifest/projects/table';
 import type { Resource, SynthInput } from './model';
 import { clusterScopeTest } from './scope';
@@ -24,6 +25,7 @@ const CLUSTER_WIDE_NAME =
  * The cluster ignored that namespace all along, so the lock's entry under it is this object's.
  */
 export function withCorrectedScope(input: SynthInput, lock: Lock): { input: SynthInput; lock: Lock } {
+  if (input.kinds) checkKindSpelling(input.kinds, input.resources);
   const annotate = factsAnnotator(input.kinds);
   const annotated = input.resources.map((resource) => withObject(resource, annotate(resource.object)));
   const isKnown = clusterScopeTest(annotated.map(({ object }) => object));

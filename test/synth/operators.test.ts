@@ -367,6 +367,18 @@ describe("an app's own entries", () => {
     expect(problems.map((problem) => problem.place)).toEqual([place]);
   });
 
+  test.each([
+    [{ kind: 'Brokerclaim' }, 'write BrokerClaim'],
+    [{ references: [{ path: 'spec.config', kind: 'Configmap' }] }, 'write ConfigMap'],
+  ])('%j is refused for its letter case', async (slip, fix) => {
+    const cwd = tempDir({ 'kinds.yaml': JSON.stringify([{ group: 'example.com', kind: 'BrokerClaim', ...slip }]) });
+    const stdin = chart.stream(chart.plain('example.com/v1', 'BrokerClaim', 'queue'));
+    for (const command of ['unhook', 'check']) {
+      const result = await hookless([command, '-', '-n', 'shop', '--kinds', 'kinds.yaml'], { cwd, stdin });
+      expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(fix) });
+    }
+  });
+
   test('come from a file on the command line', async () => {
     const cwd = tempDir();
     const file = join(cwd, 'kinds.yaml');

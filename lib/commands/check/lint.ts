@@ -4,6 +4,7 @@ import { compareText } from '../../manifest/kinds';
 import { describe, formatPath } from '../../manifest/object';
 import { factsAnnotator } from '../../manifest/projects/added';
 import type { KindFacts } from '../../manifest/projects/model';
+import { checkKindSpelling } from '../../manifest/projects/spelling';
 import { usualNamespace } from '../../manifest/usual';
 import { ALL_RULES } from '../../rules';
 import type { CheckContext } from '../../rules/rule';
@@ -45,6 +46,11 @@ export function lint(
   { applications, problems, charts }: Reading,
   { namespace, ignore, kinds }: LintOptions = {},
 ): Result[] {
+  if (kinds)
+    checkKindSpelling(
+      kinds,
+      applications.flatMap(({ manifests }) => manifests),
+    );
   const contexts = applications.map((application) => contextOf(scoped(application, namespace, kinds)));
   const whole = contexts.length > 1 ? contextOf(contexts.flatMap(({ subjects }) => subjects)) : undefined;
 
