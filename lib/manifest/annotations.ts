@@ -123,3 +123,12 @@ export function withAnnotations(object: KubeObject, changes: Readonly<Record<str
 export function mergedList(object: KubeObject, key: string, items: readonly string[]): string {
   return [...new Set([...annotationList(object, key), ...items])].join(',');
 }
+
+/** Whether the object has this rule switched off for itself. */
+export function ignoresRule(object: KubeObject, id: string): boolean {
+  return annotationList(object, HOOKLESS.ignore).includes(id);
+}
+
+export function withIgnoredRule(object: KubeObject, id: string): KubeObject {
+  return withAnnotations(object, { [HOOKLESS.ignore]: mergedList(object, HOOKLESS.ignore, [id]) });
+}

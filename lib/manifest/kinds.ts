@@ -135,6 +135,10 @@ export function isClaim(object: KubeObject): boolean {
   return isKind(object, 'PersistentVolumeClaim');
 }
 
+export function isSecret(object: KubeObject): boolean {
+  return isKind(object, 'Secret');
+}
+
 export function isJob(object: KubeObject): boolean {
   return isKind(object, 'Job', 'batch');
 }

@@ -1,5 +1,5 @@
 import { listSome } from '../base/text';
-import { annotation, annotationList, ARGO, HOOKLESS } from '../manifest/annotations';
+import { annotation, ARGO, ignoresRule } from '../manifest/annotations';
 import { hookOf } from '../manifest/hooks';
 import { isJob } from '../manifest/kinds';
 import { describe, field, isKind, type KubeObject } from '../manifest/object';
@@ -23,7 +23,7 @@ export const jobDeadlineUnderArgoCd: Rule = { ...jobDeadline, check: ({ subjects
 
 /** One finding for all the Jobs, since one setting of the controller answers it for all. */
 function findEndlessJobs<S extends Subject>(subjects: readonly S[]): Finding<S>[] {
-  const endless = subjects.filter(({ object }) => canRunForEver(object) && !isExempt(object));
+  const endless = subjects.filter(({ object }) => canRunForEver(object) && !ignoresRule(object, jobDeadline.id));
   if (endless.length === 0) return [];
   const jobs = listSome(endless.map(({ object }) => describe(object)));
   return [
@@ -54,9 +54,5 @@ function isOrdered(job: KubeObject): boolean {
 
 /** An Application that is exempt says that its controller has a timeout. */
 function isWaitingApplication(object: KubeObject): boolean {
-  return isKind(object, 'Application', 'argoproj.io') && !isExempt(object);
-}
-
-function isExempt(object: KubeObject): boolean {
-  return annotationList(object, HOOKLESS.ignore).includes(jobDeadline.id);
+  return isKind(object, 'Application', 'argoproj.io') && !ignoresRule(object, jobDeadline.id);
 }

@@ -1,5 +1,5 @@
 import type { Problem } from '../base/problems';
-import { annotationList, HOOKLESS } from '../manifest/annotations';
+import { ignoresRule } from '../manifest/annotations';
 import type { CheckContext, Finding, Rule, Subject } from './rule';
 
 export interface RuleFinding<S extends Subject = Subject> extends Finding<S> {
@@ -17,7 +17,7 @@ export function runRules<S extends Subject>(
     .filter(({ id }) => !ignored.includes(id))
     .flatMap((rule) =>
       [...rule.check(context)]
-        .filter(({ subject }) => !annotationList(subject.object, HOOKLESS.ignore).includes(rule.id))
+        .filter(({ subject }) => !ignoresRule(subject.object, rule.id))
         .map((finding) => ({ ...finding, rule: rule.id, severity: finding.severity ?? 'error' })),
     );
 }

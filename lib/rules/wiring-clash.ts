@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections';
-import { annotationList, HOOKLESS, WIRING_LABEL } from '../manifest/annotations';
+import { ignoresRule, WIRING_LABEL } from '../manifest/annotations';
 import { canonicalJson } from '../manifest/hash';
 import { isFluxKustomization } from '../manifest/kinds';
 import { describe, field, isKind, type KubeObject, objectKey, stringAt } from '../manifest/object';
@@ -29,17 +29,13 @@ export const wiringClash: Rule = {
 
 /** Whether two Kustomizations or Applications are one object in the cluster, and apply different things. */
 export function wiringClashes(one: KubeObject, other: KubeObject): boolean {
-  if (isExempt(one) || isExempt(other)) return false;
+  if (ignoresRule(one, wiringClash.id) || ignoresRule(other, wiringClash.id)) return false;
   return nameInCluster(one) === nameInCluster(other) && sourceOf(one) !== sourceOf(other);
 }
 
 /** Kustomizations from before we labelled them do not say which cluster of a fleet they are for. */
 function mayHideCluster({ kind, metadata }: KubeObject): boolean {
   return kind === 'Kustomization' && !Object.values(WIRING_LABEL).some((label) => metadata.labels?.[label]);
-}
-
-function isExempt(object: KubeObject): boolean {
-  return annotationList(object, HOOKLESS.ignore).includes(wiringClash.id);
 }
 
 function nameInCluster(object: KubeObject): string {
@@ -50,7 +46,7 @@ function sourceOf(object: KubeObject): string {
   return canonicalJson(['sourceRef', 'path', 'source', 'destination'].map((key) => field(object, 'spec', key)));
 }
 
-function isOurWiring(object: KubeObject): boolean {
+export function isOurWiring(object: KubeObject): boolean {
   if (isFluxKustomization(object)) {
     return FLUX_PATH.test(stringAt(object, 'spec', 'path') ?? '');
   }
@@ -65,7 +61,7 @@ const namesakesOf = new WeakMap<CheckContext, Map<string, Subject[]>>();
 function namesakes(context: CheckContext): Map<string, Subject[]> {
   let byName = namesakesOf.get(context);
   if (!byName) {
-    const wiring = context.subjects.filter(({ object }) => isOurWiring(object) && !isExempt(object));
+    const wiring = context.subjects.filter(({ object }) => isOurWiring(object) && !ignoresRule(object, wiringClash.id));
     byName = groupBy(wiring, ({ object }) => nameInCluster(object));
     namesakesOf.set(context, byName);
   }

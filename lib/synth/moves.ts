@@ -91,7 +91,7 @@ function describeUnsafeMove(
   return undefined;
 }
 
-function describeOwner({ release }: Deployed): string {
+export function describeOwner({ release }: { readonly release?: string }): string {
   return release === undefined ? 'a plain chart' : `the release ${release}`;
 }
 

@@ -1,4 +1,4 @@
-import { HOOKLESS, LAST_APPLIED, mergedList, withAnnotations } from '../../manifest/annotations';
+import { HOOKLESS, LAST_APPLIED, mergedList, withAnnotations, withIgnoredRule } from '../../manifest/annotations';
 import {
   describe,
   type FieldPath,
@@ -128,7 +128,7 @@ class Generation {
     const keys = new Map<string, readonly Piece[]>();
     for (const [key, texts] of rendered.keys) {
       const known = this.given.ofStreamKey(texts);
-      const { pieces, fault } = known ? { pieces: [{ known }], fault: undefined } : this.reader.read(texts);
+      const { pieces, fault } = known ? { pieces: [{ known }], fault: undefined } : this.reader.read(texts, key);
       for (const value of knownsIn(pieces)) this.used.add(value);
       if (this.holdsRenderTime(texts)) this.refuseKey(item, key, 'holds the time of the render');
       else if (fault) this.refuseKey(item, key, fault);
@@ -240,9 +240,7 @@ class Generation {
   private refuse(item: Item, message: string, fix: string): void {
     this.context.report.errors.push({ place: item.place, message, fix });
     this.refused.add(item);
-    this.edits.change(item.object, (object) =>
-      withAnnotations(object, { [HOOKLESS.ignore]: mergedList(object, HOOKLESS.ignore, [UNSTABLE_RENDER]) }),
-    );
+    this.edits.change(item.object, (object) => withIgnoredRule(object, UNSTABLE_RENDER));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
-import { annotationList, HOOKLESS } from '../../manifest/annotations';
+import { ignoresRule } from '../../manifest/annotations';
 import {
   describe,
   field,
@@ -23,7 +23,7 @@ export function differences(first: readonly Source[], second: readonly Source[],
   const after = byKey(second);
   const problems: Problem[] = [];
   for (const [key, { object, place }] of new Map([...after, ...before])) {
-    if (annotationList(object, HOOKLESS.ignore).includes(UNSTABLE_RENDER)) continue;
+    if (ignoresRule(object, UNSTABLE_RENDER)) continue;
     const difference = describeDifference(before.get(key), after.get(key));
     if (difference) problems.push({ place, message: `${describe(object)} ${difference}`, fix, rule: UNSTABLE_RENDER });
   }

@@ -1,6 +1,6 @@
 import type { Problem } from '../../base/problems';
 import { listSome } from '../../base/text';
-import { annotationList, HOOKLESS } from '../../manifest/annotations';
+import { ignoresRule } from '../../manifest/annotations';
 import { isCrd } from '../../manifest/kinds';
 import { describe, formatPath } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
@@ -12,7 +12,7 @@ import { isRenderTime, type RenderClock } from './timestamps';
 export function leftoverTimes(items: readonly Source[], clock: RenderClock, spelling: Spelling): Problem[] {
   const fix = `set the chart's value that fixes it; to accept a change at each render, use ${spelling.ignore(UNSTABLE_RENDER)}`;
   return items.flatMap(({ object, place }) => {
-    if (isCrd(object) || annotationList(object, HOOKLESS.ignore).includes(UNSTABLE_RENDER)) return [];
+    if (isCrd(object) || ignoresRule(object, UNSTABLE_RENDER)) return [];
     const paths = findScalars(object, (value, isKey) => !isKey && isRenderTime(String(value), clock));
     if (paths.length === 0) return [];
     const message = `${describe(object)} has the time of the render at ${listSome(paths.map(formatPath))}`;

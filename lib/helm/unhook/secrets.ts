@@ -1,4 +1,4 @@
-import { HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
+import { HOOKLESS, withAnnotations, withIgnoredRule } from '../../manifest/annotations';
 import { Catalog, dataKeys, type Existing, isFilledInCluster } from '../../manifest/catalog';
 import { DNS_SUBDOMAIN, nameFault } from '../../manifest/names';
 import { identityOf, isKind, type KubeObject, objectKey } from '../../manifest/object';
@@ -49,7 +49,8 @@ export function mapSecrets(renders: ItemsOfRenders, origin: Origin, context: Con
   const replaced = notKept.map((entry) => replacedSecret(entry, context));
   const chosenSecrets = chosen.map(({ secret }) => secret);
   const hasWork = generated.length + chosen.length + (origin.facts?.keptDefaults.length ?? 0) > 0;
-  if (!hasWork && !context.options.valuesFromSecrets) return { ...renders, existing: [], existingConfig: [], chosen: [] };
+  if (!hasWork && !context.options.valuesFromSecrets)
+    return { ...renders, existing: [], existingConfig: [], chosen: [] };
 
   const samples = { items: renders.first, twins, isCompared: renders.second !== undefined, ...origin };
   const edits = generateSecrets({ generated, replaced, kept }, samples, context);
@@ -151,8 +152,7 @@ function asChosen(object: KubeObject, entry: Chosen, context: Context): KubeObje
   const { secret, choice } = entry;
   if (choice === 'keep') {
     // Protected, or a later choice that leaves it out would prune it from under its pods.
-    const ignored = mergedList(object, HOOKLESS.ignore, [secretValues.id]);
-    return withAnnotations(object, { [HOOKLESS.ignore]: ignored, [HOOKLESS.protect]: 'true' });
+    return withAnnotations(withIgnoredRule(object, secretValues.id), { [HOOKLESS.protect]: 'true' });
   }
   const inGit = keysInGit(secret, context);
   if (isExternal(choice)) return externalSecretFor(object, choice, inGit);
@@ -162,7 +162,12 @@ function asChosen(object: KubeObject, entry: Chosen, context: Context): KubeObje
 
 function bareSecret(entry: Chosen): KubeObject {
   const { metadata, type } = entry.secret.item.object;
-  return { apiVersion: 'v1', kind: 'Secret', metadata: { name: nameInCluster(entry), namespace: metadata.namespace }, type };
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: nameInCluster(entry), namespace: metadata.namespace },
+    type,
+  };
 }
 
 function textsOf({ keys }: ChartSecret, wanted: readonly string[]): Record<string, string> {

@@ -1,7 +1,8 @@
 import { groupBy } from '../../base/collections';
 import type { Report } from '../../base/report';
 import { Catalog } from '../../manifest/catalog';
-import { isKind, objectKey } from '../../manifest/object';
+import { isSecret } from '../../manifest/kinds';
+import { objectKey } from '../../manifest/object';
 import { duplicate } from '../../rules/duplicate';
 import { invalidName } from '../../rules/invalid-name';
 import { runRules, toProblem } from '../../rules/run';
@@ -47,7 +48,7 @@ export function applyRecipes(resources: readonly Resource[], input: SynthInput, 
   const app = resources.flatMap((resource): Resource[] => {
     const holder = holders.get(resource);
     if (!holder) return [{ ...resource, object: readers.withTemplatesHash(resource.object) }];
-    if (isKind(holder.object, 'Secret')) return [];
+    if (isSecret(holder.object)) return [];
     const { namespace } = recipes.get(holder.release) as ReleaseRecipes;
     return [{ ...resource, object: withoutBundles(holder, namespace, stemOf(holder.release)) }];
   });
@@ -56,7 +57,8 @@ export function applyRecipes(resources: readonly Resource[], input: SynthInput, 
   const jobsBySecret = new Map<string, string>();
   const generators = [...recipes.values()].map((own) => {
     const generator = generatorOf(own, objects);
-    for (const { object } of own.holders.filter(isSecret)) jobsBySecret.set(objectKey(object), generator.jobKey);
+    const secrets = own.holders.filter(({ object }) => isSecret(object));
+    for (const { object } of secrets) jobsBySecret.set(objectKey(object), generator.jobKey);
     return generator;
   });
   return {
@@ -68,10 +70,6 @@ export function applyRecipes(resources: readonly Resource[], input: SynthInput, 
   };
 }
 
-function isSecret({ object }: Resource): boolean {
-  return isKind(object, 'Secret');
-}
-
 /** These Secrets are gone by the time that the rules run. */
 function checkSecrets(
   resources: readonly Resource[],
@@ -79,7 +77,7 @@ function checkSecrets(
   input: SynthInput,
   report: Report,
 ): void {
-  const generated = [...holders.values()].filter(isSecret);
+  const generated = [...holders.values()].filter(({ object }) => isSecret(object));
   const keys = new Set(generated.map(({ object }) => objectKey(object)));
   const subjects = resources.filter(({ object }) => keys.has(objectKey(object)));
   const context = { subjects, catalog: new Catalog(subjects), closed: true };

@@ -2,10 +2,9 @@ import { append, groupBy } from '../../base/collections';
 import { isTest } from '../../manifest/hooks';
 import { goesLast, isClaim, isCrd, isCustomResource, isPassive } from '../../manifest/kinds';
 import { isKind, type KubeObject } from '../../manifest/object';
-import type { Resource } from '../model';
 import { type ReleaseEdges, releaseOf } from './between';
 import { type Edge, YIELDS } from './edge';
-import { type AppGraph, graphOf, type ResourcesByKey } from './settle';
+import { type AppGraph, graphOf, objectAt, type ResourcesByKey } from './settle';
 
 /** An arrangement only saves time, so it gives way before any need, even a guessed one. */
 export const YIELDS_FIRST = Math.max(...Object.values(YIELDS)) + 1;
@@ -102,8 +101,4 @@ function isDefinition(object: KubeObject): boolean {
 function takesTime(object: KubeObject): boolean {
   if (isCustomResource(object) || isClaim(object)) return true;
   return !isPassive(object) && !isDefinition(object);
-}
-
-function objectAt(key: string, members: ResourcesByKey): KubeObject {
-  return (members.get(key) as Resource).object;
 }

@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/collections';
 import { goesLast, isClaim, isPassive } from '../../manifest/kinds';
-import { isKind, type KubeObject } from '../../manifest/object';
+import { isKind } from '../../manifest/object';
 import type { Dependency, Resource } from '../model';
 import { type Edge, YIELDS } from './edge';
+import { objectAt } from './settle';
 
 export interface AppObjects {
   /** By logical key. */
@@ -40,7 +41,7 @@ export function declaredEdges(dependencies: readonly Dependency[], app: AppObjec
 function targetsAmong(keys: readonly string[], app: AppObjects): Targets {
   const inApp = keys.filter((key) => app.resources.has(key));
   // An Ingress, a CronJob and the like are awaited only if the construct has nothing else.
-  const essential = inApp.filter((key) => !goesLast(objectAt(key, app)));
+  const essential = inApp.filter((key) => !goesLast(objectAt(key, app.resources)));
   const awaited = essential.length > 0 ? essential : inApp;
 
   const awaitedKeys = new Set(awaited);
@@ -50,16 +51,16 @@ function targetsAmong(keys: readonly string[], app: AppObjects): Targets {
     if (consumers && !consumers.some((consumer) => awaitedKeys.has(consumer))) claimConsumers.push(consumers[0]);
   }
 
-  const withoutClaims = awaited.filter((key) => !isClaim(objectAt(key, app)));
+  const withoutClaims = awaited.filter((key) => !isClaim(objectAt(key, app.resources)));
   return { groups: splitByRelease(withoutClaims, app), claimConsumers };
 }
 
 /** The edges of one dependency that start in one release. */
 function edgesFrom(sources: readonly string[], targets: Targets, dependency: Dependency, app: AppObjects): Edge[] {
   // Workloads must wait. The configs, Services and RBAC beside them wait only where that makes no cycle.
-  const active = sources.filter((key) => !isPassive(objectAt(key, app)));
+  const active = sources.filter((key) => !isPassive(objectAt(key, app.resources)));
   const mustWait = active.length > 0 ? active : sources;
-  const mayWait = active.length > 0 ? sources.filter((key) => isPassive(objectAt(key, app))) : [];
+  const mayWait = active.length > 0 ? sources.filter((key) => isPassive(objectAt(key, app.resources))) : [];
 
   const edges: Edge[] = [];
   for (const key of targets.claimConsumers) {
@@ -76,15 +77,11 @@ function edgesFrom(sources: readonly string[], targets: Targets, dependency: Dep
 
 /** cdk8s-plus adds this dependency itself, and a headless Service has no readiness to wait for. */
 function isStatefulSetOnItsService(sources: readonly string[], targets: readonly string[], app: AppObjects): boolean {
-  if (sources.length !== 1 || !isKind(objectAt(sources[0], app), 'StatefulSet', 'apps')) return false;
-  return targets.every((key) => isKind(objectAt(key, app), 'Service'));
+  if (sources.length !== 1 || !isKind(objectAt(sources[0], app.resources), 'StatefulSet', 'apps')) return false;
+  return targets.every((key) => isKind(objectAt(key, app.resources), 'Service'));
 }
 
 function splitByRelease(keys: readonly string[], { resources }: AppObjects): string[][] {
   const inApp = keys.filter((key) => resources.has(key));
   return [...groupBy(inApp, (key) => resources.get(key)?.release).values()];
-}
-
-function objectAt(key: string, { resources }: AppObjects): KubeObject {
-  return (resources.get(key) as Resource).object;
 }

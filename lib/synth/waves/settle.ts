@@ -1,13 +1,17 @@
 import { quoteLines } from '../../base/problems';
 import type { Report } from '../../base/report';
 import { printable } from '../../base/text';
-import { describeKey } from '../../manifest/object';
+import { describeKey, type KubeObject } from '../../manifest/object';
 import type { ReleaseInput, Resource } from '../model';
 import { type Edge, YIELDS } from './edge';
 import { type Arc, WaveGraph } from './graph';
 
 /** By logical key. */
 export type ResourcesByKey = ReadonlyMap<string, Resource>;
+
+export function objectAt(key: string, resources: ResourcesByKey): KubeObject {
+  return (resources.get(key) as Resource).object;
+}
 
 /** Dependencies on whole releases, as edges through nodes that stand for a release's start and its end. */
 export interface ExplicitOrder {

@@ -1,7 +1,7 @@
 import { append, getOrAdd } from '../../../base/collections';
 import { annotation, ARGO } from '../../../manifest/annotations';
 import { isFilledInCluster } from '../../../manifest/catalog';
-import { goesLast, isClaim, isCustomResource, isPassive } from '../../../manifest/kinds';
+import { goesLast, isClaim, isCustomResource, isPassive, isSecret } from '../../../manifest/kinds';
 import { isOutputField } from '../../../manifest/likely-makers';
 import { formatPath, isKind, type KubeObject, objectKey } from '../../../manifest/object';
 import { podSpecsOf } from '../../../manifest/pods';
@@ -103,10 +103,11 @@ export class NamedObjects {
     const field = fieldWords(name);
     const isDeclared = candidates.some(({ object }) => isPassive(object) && !isCustomResource(object));
     if (!MADE_OBJECT_FIELD.test(field) && !isHost(name)) return;
-    if (name.form === 'whole' && field.includes('secret') && !candidates.some(isSecret)) this.noteSecret(name, source);
+    if (name.form === 'whole' && field.includes('secret') && !candidates.some(({ object }) => isSecret(object)))
+      this.noteSecret(name, source);
     for (const scope of scopes) {
       const maker = this.index.catalog.resolve({ group: '', kind: 'Secret', namespace: scope, name: name.name });
-      const known = maker && !isSecret(maker.subject) ? [maker.subject] : undefined;
+      const known = maker && !isSecret(maker.subject.object) ? [maker.subject] : undefined;
       const makers = known ?? (isDeclared ? [] : this.index.customResourcesBehind(scope, name.name));
       for (const target of makers) {
         if (!goesLast(target.object)) yield { target, name, yields: YIELDS.likely, isMaker: true };
@@ -139,7 +140,12 @@ export class NamedObjects {
     if (consumer) {
       // A PersistentVolumeClaim may bind only once a pod mounts it, so it moves only with that pod.
       add([consumer], { needs: 'exist', why: `${field} the claim of`, yields: YIELDS.namesake });
-    } else if (isSecret(target) && isFilledInCluster(target.object) && !isLabel(name) && !goesLast(source.object)) {
+    } else if (
+      isSecret(target.object) &&
+      isFilledInCluster(target.object) &&
+      !isLabel(name) &&
+      !goesLast(source.object)
+    ) {
       // An operator that finds no Secret to write into may not look again for an hour.
       add([target], { needs: 'ready', why: field, yields: YIELDS.ready });
       if (target.release === source.release) append(this.fillers, target, source);
@@ -266,8 +272,4 @@ function isHost(name: SpecName): boolean {
 
 function isLabel({ path }: SpecName): boolean {
   return path.some((step) => LABEL_FIELDS.has(step));
-}
-
-function isSecret({ object }: Resource): boolean {
-  return isKind(object, 'Secret');
 }
