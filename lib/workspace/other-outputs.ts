@@ -32,6 +32,14 @@ export function isCopy(wiring: KubeObject, outdir: string): boolean {
   return !isWithin(realPath(join(workTree, path)), outdir);
 }
 
+/** The output folder that holds a file. */
+export function outputOf(file: string): string | undefined {
+  for (let folder = dirname(realPath(file)); folder !== dirname(folder); folder = dirname(folder)) {
+    if (hasWiring(folder)) return folder;
+  }
+  return undefined;
+}
+
 /** The root of a bucket or an OCI artifact may be any folder, so its paths say nothing. */
 function pathInGit(wiring: KubeObject): string | undefined {
   if (stringAt(wiring, 'spec', 'sourceRef', 'kind') === 'GitRepository') return stringAt(wiring, 'spec', 'path');

@@ -232,7 +232,7 @@ describe('two apps in one repository', () => {
 
   test.each<GitOpsAppProps>([{}, { flux: false, argoCd: { ...argoCd, path: 'teams/a/dist' } }])(
     'do not clash with a copy, whose wiring applies another folder: %j',
-    (props) => {
+    async (props) => {
       const { root, app } = repository();
       app('a', props).synth();
       cpSync(join(root, 'teams/a/dist'), join(root, 'fixtures/dist'), { recursive: true });
@@ -240,6 +240,11 @@ describe('two apps in one repository', () => {
       expect(problemsOf(() => teamB().synth())).toMatchObject(CLASH);
       rmSync(join(root, 'teams/a'), { recursive: true });
       expect(stderrOf(() => teamB().synth())).toBe('');
+
+      const check = async () => (await hookless(['check', '.'], { cwd: root })).stdout;
+      expect(await check()).not.toContain('wiring-clash');
+      cpSync(join(root, 'fixtures/dist'), join(root, 'teams/a/dist'), { recursive: true });
+      expect(await check()).toContain('wiring-clash');
     },
   );
 

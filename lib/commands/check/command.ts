@@ -43,8 +43,10 @@ function check(paths: readonly string[], flags: CheckFlags, io: Io): void {
   const { readPaths } = require('../../workspace/manifest-paths') as typeof import('../../workspace/manifest-paths');
   const { lint } = require('./lint') as typeof import('./lint');
   const { fluxApplicationsIn } = require('./flux-repository') as typeof import('./flux-repository');
+  const { withCopiesExempt } = require('./copies') as typeof import('./copies');
   const reading = readPaths(paths, io, fluxApplicationsIn);
-  const results = lint(reading, { ...flags, kinds: kindsOf(flags, io) });
+  const applications = reading.applications.map((application) => withCopiesExempt(application, io.cwd));
+  const results = lint({ ...reading, applications }, { ...flags, kinds: kindsOf(flags, io) });
   // An object that several applications take in counts once.
   const all = reading.applications.flatMap(({ manifests }) => manifests);
   const objects = new Set(all.map(({ lineOf }) => lineOf)).size;
