@@ -11,7 +11,10 @@ import { newApp, stderrOf } from '../support/synth';
 
 const STAR = ['--existing-secret', '*'];
 const web = deployment('web', mounts.secret('app'));
-const chart = (config: string, more = {}) => [secret('app', { 'app.toml': config, session: 'tangerine', ...more }), web];
+const chart = (config: string, more = {}) => [
+  secret('app', { 'app.toml': config, session: 'tangerine', ...more }),
+  web,
+];
 const allText = (folder: Folder) => Object.values(readFiles(join(folder.cwd, 'shop'))).join('\n');
 
 test('is left to the user until it is edited, and deployed from git from then on', async () => {

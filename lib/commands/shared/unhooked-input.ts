@@ -36,7 +36,9 @@ export function unhookedInput(
     resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
   }
   return {
-    releases: [{ name, namespace, chart, existingConfig, generator: generatorOptionsOf(flags), place: chart ? name : '--name' }],
+    releases: [
+      { name, namespace, chart, existingConfig, generator: generatorOptionsOf(flags), place: chart ? name : '--name' },
+    ],
     resources,
     existing,
     kinds: kindsOf(flags, io),

@@ -2,8 +2,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { compareSync } from 'bcryptjs';
 import { HelmChart, type HelmChartProps, SecretRef } from '../../../lib';
+import { Folder } from '../../helm/unhook/support';
 import { hookless } from '../../support/cli';
 import { tempDir } from '../../support/files';
+import { configMap, secret } from '../../support/manifests';
 import { find, newApp, objectsOf, problemsOf } from '../../support/synth';
 import { ref } from '../support/api';
 import { type Cluster, startCluster } from '../support/cluster';
@@ -92,4 +94,26 @@ test('the Secret in the cluster has the forms, copies and chain that Helm gave i
   expect([certificate.subjectAltName, ca.subject]).toEqual(['DNS:shop.shop.svc, IP Address:127.0.0.1', 'CN=shop-ca']);
   expect(certificate.verify(ca.publicKey)).toBe(true);
   expect(certificate.checkPrivateKey(createPrivateKey(made['tls.key']))).toBe(true);
+});
+
+test("an edit of config reaches the user's own Secret, and leaves its other keys", async () => {
+  const folder = new Folder();
+  const commit = (config: string) =>
+    folder.commit(
+      [secret('wiki', { 'wiki.ini': config, salt: 'stand-in' }), configMap('theme')],
+      '-n',
+      'wiki',
+      '--existing-secret',
+      '*',
+    );
+  await cluster.createNamespace('wiki');
+  const own = { ...ref('Secret', 'wiki', 'wiki'), stringData: { 'wiki.ini': 'edits = open', salt: 'mine' } };
+  await cluster.api.create(own);
+
+  await commit('edits = open');
+  const { objects } = await commit('edits = closed');
+  for (const object of objects) await cluster.api.apply(object);
+  const { code } = await runGenerator(cluster, find(objects, 'CronJob', 'hookless-shop-secrets'), { waitSeconds: 60 });
+  expect(code).toBe(0);
+  expect((await cluster.api.get(own)).data).toEqual({ 'wiki.ini': btoa('edits = closed'), salt: btoa('mine') });
 });
