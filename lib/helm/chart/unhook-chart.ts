@@ -45,6 +45,7 @@ const IS_UPGRADE = '--is-upgrade';
 /** Loads a chart, renders it unless the result is cached, and takes it off its hooks. */
 export function unhookChart(request: ChartRequest): Unhooked & { readonly pin?: ChartPin } {
   const { helm, source, flags, spelling } = request;
+  prepareAside();
   const chart = loadChart(helm, source, flags);
   checkDigest(request, chart);
   const result = isCacheable(request) ? throughCache(request, chart) : renderAndUnhook(request, chart);
@@ -81,7 +82,6 @@ function throughCache(request: ChartRequest, chart: LoadedChart): Unhooked {
 
 function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
   const { helm, name, namespace, values, options, spelling } = request;
-  prepareAside();
   const clock = { startedAt: Date.now(), givenText: JSON.stringify([values.data, renderFlags(request)]) };
   const renders = chart.lend((path, ownFlags) => {
     const flags = [...renderFlags(request), ...ownFlags];
