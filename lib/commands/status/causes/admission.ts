@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../manifest/object';
 import { conditionOf, showConditions } from './conditions';
 import { historyOf, showEvent, standingWarning } from './events';
-import { type Finding, type Inquiry, progressing, stuck } from './finding';
+import { type Finding, type Inquiry, progressing, STARTING, stuck } from './finding';
 import { explainNeeds } from './missing';
 import { explainWebhook } from './webhook';
 
@@ -45,7 +45,7 @@ export async function explainAdmission(owner: KubeObject, inquiry: Inquiry): Pro
     const lacking = await explainNeeds(owner, [need], evidence, inquiry);
     if (lacking.length > 0) return lacking;
     const message = `ServiceAccount ${account} is there now, and the controller has yet to try again`;
-    return [progressing('starting', owner, { message, fix: 'wait; its pauses grow to about 17 minutes' })];
+    return [progressing(STARTING, owner, { message, fix: 'wait; its pauses grow to about 17 minutes' })];
   }
 
   const webhook = /failed calling webhook "([^"]+)"/.exec(text)?.[1];

@@ -14,7 +14,9 @@ export async function explainClaim(claim: KubeObject, { cluster }: Inquiry): Pro
   // Kubernetes repeats ExternalProvisioning for as long as the provisioner fails.
   const failure = events.findLast(({ isWarning }) => isWarning);
   const evidence = [...showEvent(failure ?? events.at(-1)), ...gaps];
-  const unbound = (why: string, fix: string): Finding[] => [stuck(ID, claim, { message: `it is not bound: ${why}`, evidence, fix })];
+  const unbound = (why: string, fix: string): Finding[] => [
+    stuck(ID, claim, { message: `it is not bound: ${why}`, evidence, fix }),
+  ];
 
   const volume = stringAt(claim, 'spec', 'volumeName');
   if (phaseOf(claim) === 'Lost') return unbound(`its PersistentVolume ${volume} is gone`, 'restore that volume');
@@ -24,20 +26,36 @@ export async function explainClaim(claim: KubeObject, { cluster }: Inquiry): Pro
   }
   const name = stringAt(claim, 'spec', 'storageClassName');
   if (!name) {
-    return unbound('it has no StorageClass, and no PersistentVolume fits it', 'mark a StorageClass as the default, or create a PersistentVolume for it');
+    return unbound(
+      'it has no StorageClass, and no PersistentVolume fits it',
+      'mark a StorageClass as the default, or create a PersistentVolume for it',
+    );
   }
 
   const read = await cluster.get({ group: 'storage.k8s.io', kind: 'StorageClass', namespace: '', name });
   if (read.ok && !read.value) {
-    const fix = 'create that StorageClass; or name another in the source, and delete this PersistentVolumeClaim, whose class cannot change';
+    const fix =
+      'create that StorageClass; or name another in the source, and delete this PersistentVolumeClaim, whose class cannot change';
     return unbound(`StorageClass ${name} does not exist`, fix);
   }
-  const bindsLate = read.ok ? read.value?.volumeBindingMode === 'WaitForFirstConsumer' : AWAITS_POD.includes(events.at(-1)?.reason ?? '');
+  const bindsLate = read.ok
+    ? read.value?.volumeBindingMode === 'WaitForFirstConsumer'
+    : AWAITS_POD.includes(events.at(-1)?.reason ?? '');
   const hasFailed = failure !== undefined && !failure.message.endsWith(`"${name}" not found`);
-  if (hasFailed) return unbound(`StorageClass ${name} fails to provide a volume`, "mend what the event names, or see the provisioner's log");
+  if (hasFailed)
+    return unbound(
+      `StorageClass ${name} fails to provide a volume`,
+      "mend what the event names, or see the provisioner's log",
+    );
   if (bindsLate && !annotation(claim, SELECTED_NODE)) return [];
   if (!read.ok && failure) return unbound(`StorageClass ${name} does not exist`, 'create that StorageClass');
 
   const message = `it is not bound: StorageClass ${name} has not provided a volume yet`;
-  return [progressing(ID, claim, { message, evidence, fix: "if this lasts, check that the class's provisioner is installed and runs" })];
+  return [
+    progressing(ID, claim, {
+      message,
+      evidence,
+      fix: "if this lasts, check that the class's provisioner is installed and runs",
+    }),
+  ];
 }

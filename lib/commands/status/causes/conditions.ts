@@ -28,5 +28,7 @@ export function isTrue(object: KubeObject, type: string): boolean {
 export function showConditions(...conditions: (Condition | undefined)[]): string[] {
   return conditions
     .filter((condition) => condition !== undefined)
-    .map(({ type, status, reason, message }) => [`condition ${type}=${status}`, reason, message].filter(Boolean).join(': '));
+    .map(({ type, status, reason, message }) =>
+      [`condition ${type}=${status}`, reason, message].filter(Boolean).join(': '),
+    );
 }

@@ -1,6 +1,6 @@
 import { referencesOfPodSpec } from '../../../manifest/references';
 import { explainExit } from './crash';
-import { type History, showEvent } from './events';
+import { FAILED_PULL, type History, showEvent } from './events';
 import { type Finding, type Inquiry, kubectl, progressing, stuck } from './finding';
 import { explainLastWords } from './last-words';
 import { logOf } from './logs';
@@ -11,6 +11,8 @@ const IMAGE_REASONS = /Image|^RegistryUnavailable$|^SignatureValidationFailed$/;
 const STARTING_REASONS = ['ContainerCreating', 'PodInitializing'];
 /** How long a container may run before we expect news of it. */
 const GRACE_MS = 60_000;
+/** After so long a run, the kubelet forgets earlier crashes. */
+const STABLE_MS = 600_000;
 
 /** Why a container is not ready or has not finished. It gives nothing if that is only starting. */
 export async function explainContainer(container: Container, history: History, inquiry: Inquiry): Promise<Finding[]> {
@@ -29,16 +31,11 @@ function runningFor({ status }: Container): number {
   return Date.now() - Date.parse(status.state?.running?.startedAt ?? '');
 }
 
-/** A run that has far outlasted the one before has got over what ended that. */
+/** A run that has outlasted the one before is past what ended that. One restart after a long run is no loop. */
 function isBetweenCrashes(container: Container): boolean {
   const { startedAt = '', finishedAt = '' } = container.status.lastState?.terminated ?? {};
-  return runningFor(container) < Date.parse(finishedAt) - Date.parse(startedAt) + GRACE_MS && isQuickRestart(container);
-}
-
-/** One restart after a long run is no loop. */
-function isQuickRestart({ status }: Container): boolean {
-  const { startedAt = '', finishedAt = '' } = status.lastState?.terminated ?? {};
-  return Date.parse(finishedAt) - Date.parse(startedAt) < 10 * GRACE_MS;
+  const lasted = Date.parse(finishedAt) - Date.parse(startedAt);
+  return lasted < STABLE_MS && runningFor(container) < lasted + GRACE_MS;
 }
 
 function showWaiting({ status }: Container): string {
@@ -49,13 +46,19 @@ function showWaiting({ status }: Container): string {
 async function explainImage(container: Container, { events }: History, inquiry: Inquiry): Promise<Finding[]> {
   const { pod, spec, label } = container;
   // While it backs off, the container's state may not hold the registry's answer.
-  const failure = events.findLast(({ message }) => message.startsWith(`Failed to pull image "${spec.image}"`));
+  const failure = events.findLast(({ message }) => message.startsWith(`${FAILED_PULL} "${spec.image}"`));
   const evidence = failure ? showEvent(failure) : [showWaiting(container)];
   if (/unauthorized|denied|authoriz|credentials|\b40[13]\b/i.test(evidence[0])) {
     const namespace = pod.metadata.namespace ?? '';
-    const secrets = (pod.spec.imagePullSecrets ?? []).map(({ name = '' }) => ({ group: '', kind: 'Secret', namespace, name }));
+    const secrets = (pod.spec.imagePullSecrets ?? []).map(({ name = '' }) => ({
+      group: '',
+      kind: 'Secret',
+      namespace,
+      name,
+    }));
     const lacking = await explainNeeds(pod, secrets, [], inquiry);
-    if (lacking.length > 0) return lacking.map((finding) => ({ ...finding, evidence: [...finding.evidence, ...evidence] }));
+    if (lacking.length > 0)
+      return lacking.map((finding) => ({ ...finding, evidence: [...finding.evidence, ...evidence] }));
   }
   const message = `the image ${spec.image} of ${label} cannot be pulled`;
   const fix = 'correct its name and tag, or let the node reach the registry and log in to it (imagePullSecrets)';
@@ -92,7 +95,10 @@ async function explainRunning(container: Container, { events, gaps }: History, i
   if (!probe) return [];
   const startedAt = Date.parse(status.state?.running?.startedAt ?? '');
   const failure = events.findLast(
-    (event) => event.container === spec.name && event.time >= startedAt && event.message.toLowerCase().startsWith(`${kind} probe`),
+    (event) =>
+      event.container === spec.name &&
+      event.time >= startedAt &&
+      event.message.toLowerCase().startsWith(`${kind} probe`),
   );
   if (!failure && runningFor(container) < (probe.initialDelaySeconds ?? 0) * 1000 + GRACE_MS) return [];
   return [

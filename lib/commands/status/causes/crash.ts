@@ -11,11 +11,22 @@ const STOPPED_CODES = [0, 137, 143];
 const NEVER_RAN = ['StartError', 'ContainerCannotRun'];
 
 /** Why a container's last run ended. */
-export async function explainExit(container: Container, exit: IContainerStateTerminated, { events }: History, inquiry: Inquiry): Promise<Finding[]> {
+export async function explainExit(
+  container: Container,
+  exit: IContainerStateTerminated,
+  { events }: History,
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const { pod, spec, status, label } = container;
   if (NEVER_RAN.includes(exit.reason ?? '')) {
     const fix = 'correct its command, or what else the runtime names';
-    return [stuck('container-config', pod, { message: `${label} cannot be started`, evidence: [`${exit.reason}: ${exit.message}`], fix })];
+    return [
+      stuck('container-config', pod, {
+        message: `${label} cannot be started`,
+        evidence: [`${exit.reason}: ${exit.message}`],
+        fix,
+      }),
+    ];
   }
 
   const previous = !status.state?.terminated;
@@ -46,9 +57,14 @@ export async function explainExit(container: Container, exit: IContainerStateTer
   const said = await explainLastWords(container, log, inquiry);
   if (said.length > 0) return said;
   const wholeLog = `${kubectl('logs', pod)} -c ${spec.name}${previous ? ' --previous' : ''}`;
-  const fix = exit.exitCode === 0 ? 'give it a command that keeps running, or make it a Job' : `mend what its log shows: ${wholeLog}`;
+  const fix =
+    exit.exitCode === 0
+      ? 'give it a command that keeps running, or make it a Job'
+      : `mend what its log shows: ${wholeLog}`;
   if (pod.spec.restartPolicy === 'Never') {
-    return [stuck('pod-failed', pod, { message: `${label} exited with code ${exit.exitCode}`, evidence: log.evidence, fix })];
+    return [
+      stuck('pod-failed', pod, { message: `${label} exited with code ${exit.exitCode}`, evidence: log.evidence, fix }),
+    ];
   }
   return [stuck('crash-loop', pod, { message: `${label} keeps exiting, with code ${exit.exitCode}`, evidence, fix })];
 }

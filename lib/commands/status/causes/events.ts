@@ -1,6 +1,9 @@
 import { type KubeObject, stringAt } from '../../../manifest/object';
 import type { ClusterView } from '../model';
 
+/** How the kubelet starts the event that has the registry's answer. */
+export const FAILED_PULL = 'Failed to pull image';
+
 export interface Event {
   readonly isWarning: boolean;
   readonly reason: string;
@@ -25,8 +28,24 @@ export async function historyOf(object: KubeObject, cluster: ClusterView): Promi
   return { events: read.value.map(toEvent), gaps: [] };
 }
 
+/** The warnings about the last pod that a Job made, which outlive that pod. The newest is last. */
+export async function warningsOfLastPod(job: KubeObject, cluster: ClusterView): Promise<Event[]> {
+  const { events } = await historyOf(job, cluster);
+  const creation = events.findLast(({ reason }) => reason === 'SuccessfulCreate');
+  const pod = /^Created pod: (\S+)/.exec(creation?.message ?? '')?.[1];
+  if (!pod) return [];
+  const read = await cluster.list({ group: '', kind: 'Event' }, job.metadata.namespace ?? '');
+  if (!read.ok) return [];
+  return read.value
+    .filter((event) => stringAt(event, 'involvedObject', 'name') === pod)
+    .map(toEvent)
+    .filter(({ isWarning }) => isWarning)
+    .sort((a, b) => a.time - b.time);
+}
+
 function toEvent(event: KubeObject): Event {
-  const time = stringAt(event, 'series', 'lastObservedTime') ?? stringAt(event, 'lastTimestamp') ?? stringAt(event, 'eventTime');
+  const time =
+    stringAt(event, 'series', 'lastObservedTime') ?? stringAt(event, 'lastTimestamp') ?? stringAt(event, 'eventTime');
   return {
     isWarning: event.type === 'Warning',
     reason: stringAt(event, 'reason') ?? '',

@@ -5,6 +5,9 @@ export interface Finding extends Cause {
   readonly health: Exclude<Health, 'ready'>;
 }
 
+/** The ID for what shows no fault. Any other cause counts for more. */
+export const STARTING = 'starting';
+
 /** One search for a root cause. */
 export interface Inquiry {
   readonly cluster: ClusterView;
@@ -45,7 +48,8 @@ const ORDER: readonly Health[] = ['stuck', 'unknown', 'progressing'];
 /** The worst first. Replicas that fail alike count once. */
 export function ranked(findings: readonly Finding[]): Finding[] {
   const distinct = findings.filter(
-    (finding, index) => findings.findIndex(({ id, message }) => id === finding.id && message === finding.message) === index,
+    (finding, index) =>
+      findings.findIndex(({ id, message }) => id === finding.id && message === finding.message) === index,
   );
   return distinct.sort((a, b) => ORDER.indexOf(a.health) - ORDER.indexOf(b.health));
 }

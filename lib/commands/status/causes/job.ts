@@ -1,35 +1,45 @@
-import { plural } from '../../../base/text';
 import { isGeneratorObject } from '../../../manifest/generator';
 import { type KubeObject, stringAt } from '../../../manifest/object';
 import { referencesOf } from '../../../manifest/references';
 import { explainAdmission } from './admission';
 import { type Condition, conditionsOf, showConditions } from './conditions';
-import { type Finding, type Inquiry, kubectl, progressing, stuck, unreadable } from './finding';
+import { FAILED_PULL, showEvent, warningsOfLastPod } from './events';
+import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck, unreadable } from './finding';
 import { explainLastWords } from './last-words';
 import { logOf } from './logs';
 import { explainNeeds } from './missing';
-import { explainPod, STARTING } from './pod';
+import { explainPod } from './pod';
 import { isOwnedBy, newestFirst, type Pod, reportedContainers } from './pod-model';
-import { countOf, phaseOf } from './readiness';
+import { phaseOf } from './readiness';
 
 /** Why a Job has not completed. */
 export async function explainJob(job: KubeObject, inquiry: Inquiry): Promise<Finding[]> {
   const read = await inquiry.cluster.list({ group: '', kind: 'Pod' }, job.metadata.namespace ?? '');
-  const pods = read.ok ? newestFirst(read.value as Pod[]).filter((pod) => isOwnedBy(pod, job) && !pod.metadata.deletionTimestamp) : [];
+  const pods = read.ok
+    ? newestFirst(read.value as Pod[]).filter((pod) => isOwnedBy(pod, job) && !pod.metadata.deletionTimestamp)
+    : [];
   const failed = pods.find((pod) => phaseOf(pod) === 'Failed');
-  const failure = conditionsOf(job).find(({ type, status }) => /^(?:Failed|FailureTarget)$/.test(type) && status === 'True');
+  const failure = conditionsOf(job).find(
+    ({ type, status }) => /^(?:Failed|FailureTarget)$/.test(type) && status === 'True',
+  );
+  if (failure && failed) return (await explainPod(failed, inquiry)).map((finding) => asFailure(job, failure, finding));
   if (failure) {
     const gap = read.ok ? 'its pods are gone, and their logs with them' : `its pods could not be read: ${read.message}`;
-    return failed ? explainFailedPod(job, failure, failed, inquiry) : explainWithoutPod(job, failure, gap, inquiry);
+    return explainWithoutPod(job, failure, gap, inquiry);
   }
   if (!read.ok) return [unreadable(job, 'the pods', read)];
 
   const active = pods.findLast((pod) => phaseOf(pod) === 'Pending' || phaseOf(pod) === 'Running');
   const findings = active ? await explainActive(job, active, inquiry) : await explainAdmission(job, inquiry);
-  if (findings.some(({ id }) => id !== STARTING)) return findings;
-  if (failed) return (await explainPod(failed, inquiry)).map((finding) => asRetry(job, finding));
+  if (findings.some(({ id }) => id !== STARTING)) return findings.map(asAttempt);
+  if (failed) return (await explainPod(failed, inquiry)).map(asAttempt);
   if (findings.length > 0) return findings;
-  return [progressing(STARTING, job, { message: 'it has no running pod', fix: `wait; if this lasts, see ${kubectl('describe', job)}` })];
+  return [
+    progressing(STARTING, job, {
+      message: 'it has no running pod',
+      fix: `wait; if this lasts, see ${kubectl('describe', job)}`,
+    }),
+  ];
 }
 
 function rerun(job: KubeObject): string {
@@ -37,31 +47,50 @@ function rerun(job: KubeObject): string {
   return `a commit that changes the Job runs it again, and so does the next sync after ${kubectl('delete', job)}`;
 }
 
-async function explainFailedPod(job: KubeObject, failure: Condition, pod: Pod, inquiry: Inquiry): Promise<Finding[]> {
-  return (await explainPod(pod, inquiry)).map((finding) => {
-    const evidence = [...showConditions(failure), ...finding.evidence];
-    const failed: Finding = { ...finding, health: 'stuck', evidence, fix: `${finding.fix}; ${rerun(job)}` };
-    return finding.id === 'pod-failed' ? { ...failed, id: 'job-failed', message: `the Job has failed: ${finding.message}` } : failed;
-  });
+/** A cause that has ended the Job, which then needs more than a cure. */
+function asFailure(job: KubeObject, failure: Condition, finding: Finding): Finding {
+  const evidence = [...showConditions(failure), ...finding.evidence];
+  const failed: Finding = { ...finding, health: 'stuck', evidence, fix: `${finding.fix}; ${rerun(job)}` };
+  if (finding.id !== 'pod-failed') return failed;
+  return { ...failed, id: 'job-failed', message: `the Job has failed: ${finding.message}` };
 }
 
-/** A Job that passes its deadline deletes its pods. They may never have started, for lack of something. */
-async function explainWithoutPod(job: KubeObject, failure: Condition, gap: string, inquiry: Inquiry): Promise<Finding[]> {
-  const evidence = [...showConditions(failure), gap];
+/** A Job that passes its deadline deletes its pods. They may never have started, or never have been admitted. */
+async function explainWithoutPod(
+  job: KubeObject,
+  failure: Condition,
+  gap: string,
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const isLate = failure.reason === 'DeadlineExceeded';
-  const needs = isLate ? referencesOf(job).filter(({ need }) => need === 'required') : [];
-  const lacking = await explainNeeds(job, needs, [], inquiry);
-  if (lacking.length > 0) {
-    return lacking.map((finding) => ({ ...finding, evidence: [...finding.evidence, ...evidence], fix: `${finding.fix}; ${rerun(job)}` }));
-  }
+  const findings = isLate ? await explainLateStart(job, inquiry) : [];
+  if (findings.length > 0) return findings.map((finding) => asFailure(job, failure, finding));
+
+  const warnings = await warningsOfLastPod(job, inquiry.cluster);
+  // The warnings that follow a failed pull say less than it does.
+  const warning = warnings.findLast(({ message }) => message.startsWith(FAILED_PULL)) ?? warnings.at(-1);
+  const evidence = [...showConditions(failure), gap, ...showEvent(warning)];
   const message = isLate ? 'the Job did not finish within its activeDeadlineSeconds' : 'the Job has failed';
-  return [stuck('job-failed', job, { message, evidence, fix: `watch the log of its next run: ${rerun(job)}` })];
+  const advice = warning ? 'mend what the event of its last pod names' : 'watch the log of its next run';
+  return [stuck('job-failed', job, { message, evidence, fix: `${advice}; ${rerun(job)}` })];
 }
 
-function asRetry(job: KubeObject, finding: Finding): Finding {
+async function explainLateStart(job: KubeObject, inquiry: Inquiry): Promise<Finding[]> {
+  const refused = await explainAdmission(job, inquiry);
+  const faults = refused.filter(({ id }) => id !== STARTING);
+  if (faults.length > 0) return faults;
+  const needs = referencesOf(job).filter(({ need, path }) => need === 'required' && !path.includes('imagePullSecrets'));
+  return explainNeeds(job, needs, [], inquiry);
+}
+
+function asAttempt(finding: Finding): Finding {
   if (finding.id !== 'pod-failed') return finding;
-  const attempts = plural(Math.max(1, countOf(job, 'failed')), 'failed attempt');
-  return { ...finding, id: 'job-retrying', health: 'progressing', message: `the Job tries again after ${attempts}: ${finding.message}` };
+  return {
+    ...finding,
+    id: 'job-retrying',
+    health: 'progressing',
+    message: `an attempt of the Job has failed: ${finding.message}`,
+  };
 }
 
 async function explainActive(job: KubeObject, pod: Pod, inquiry: Inquiry): Promise<Finding[]> {
@@ -85,5 +114,11 @@ async function explainActive(job: KubeObject, pod: Pod, inquiry: Inquiry): Promi
     ];
   }
   const fix = `wait, or see to what its log shows: ${kubectl('logs', pod)} -c ${running.spec.name}`;
-  return [progressing('job-running', pod, { message: `the Job has not finished: ${running.label} still runs`, evidence, fix })];
+  return [
+    progressing('job-running', pod, {
+      message: `the Job has not finished: ${running.label} still runs`,
+      evidence,
+      fix,
+    }),
+  ];
 }

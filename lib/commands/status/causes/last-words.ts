@@ -12,7 +12,11 @@ export function isOurs({ spec }: Pick<Container, 'spec'>): boolean {
 }
 
 /** Our programs end their logs with `waiting for ...`, or with `error: ...` and perhaps `fix: ...`. */
-export async function explainLastWords(container: Container, { lines, evidence }: Log, inquiry: Inquiry): Promise<Finding[]> {
+export async function explainLastWords(
+  container: Container,
+  { lines, evidence }: Log,
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   if (!isOurs(container)) return [];
   const { pod, label } = container;
   const said = lines.filter((line) => !line.startsWith('warning: '));
@@ -30,5 +34,7 @@ export async function explainLastWords(container: Container, { lines, evidence }
   const lacking = await explainNeeds(pod, needs, [`log: ${last}`], inquiry);
   if (lacking.length > 0) return lacking;
   const message = `${label} is ${last}`;
-  return [progressing('pod-waiting', pod, { message, evidence, fix: 'see to what it waits for; it then goes on by itself' })];
+  return [
+    progressing('pod-waiting', pod, { message, evidence, fix: 'see to what it waits for; it then goes on by itself' }),
+  ];
 }

@@ -16,14 +16,20 @@ export interface LogOptions {
   readonly lastWords?: string;
 }
 
-export async function logOf(pod: KubeObject, container: string, cluster: ClusterView, options: LogOptions = {}): Promise<Log> {
+export async function logOf(
+  pod: KubeObject,
+  container: string,
+  cluster: ClusterView,
+  options: LogOptions = {},
+): Promise<Log> {
   const { namespace = '', name } = pod.metadata;
   const read = await cluster.logs({ namespace, pod: name, container, previous: options.previous, lines: LINES });
   const lines = read.ok ? withText(read.value).filter((line) => !GONE.test(line)) : [];
   if (lines.length > 0) return { lines, evidence: lines.map((line) => `log: ${line}`) };
 
   const lastWords = withText(options.lastWords?.split('\n') ?? []).slice(-LINES);
-  if (lastWords.length > 0) return { lines: lastWords, evidence: lastWords.map((line) => `termination message: ${line}`) };
+  if (lastWords.length > 0)
+    return { lines: lastWords, evidence: lastWords.map((line) => `termination message: ${line}`) };
   return { lines, evidence: [read.ok ? 'its log is empty or gone' : `its log could not be read: ${read.message}`] };
 }
 

@@ -24,7 +24,11 @@ const IDS = new Map([
 type Need = Identity & Partial<Pick<Reference, 'keys'>>;
 
 /** `complaint` is what the kubelet or a controller says. It decides where the user may not read the target. */
-export async function lackOf(need: Need, complaint: readonly string[], cluster: ClusterView): Promise<Lack | undefined> {
+export async function lackOf(
+  need: Need,
+  complaint: readonly string[],
+  cluster: ClusterView,
+): Promise<Lack | undefined> {
   const { group, kind, namespace, name, keys = [] } = need;
   const target = { group, kind, namespace, name };
   const read = await cluster.get(target);
@@ -58,7 +62,11 @@ export function isAboutLack(message: string): boolean {
 }
 
 /** The cause of a lack: that of whatever is to make the target, or else the lack itself. */
-export async function explainLack(user: KubeObject, { target, keys, evidence }: Lack, inquiry: Inquiry): Promise<Finding[]> {
+export async function explainLack(
+  user: KubeObject,
+  { target, keys, evidence }: Lack,
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const maker = await makerOf(target, inquiry.cluster);
   const ofMaker = maker ? await inquiry.follow(maker) : [];
   if (maker && ofMaker.length > 0) {
@@ -69,7 +77,14 @@ export async function explainLack(user: KubeObject, { target, keys, evidence }: 
   if (keys) {
     const where = maker ? `have ${describe(maker)} write the key` : `add the key to the ${target.kind}`;
     const message = `${describe(target)} has no key ${listSome(keys)}`;
-    return [stuck('missing-key', user, { message, evidence, fix: `${where}, or correct its name in the source`, waitsFor: target })];
+    return [
+      stuck('missing-key', user, {
+        message,
+        evidence,
+        fix: `${where}, or correct its name in the source`,
+        waitsFor: target,
+      }),
+    ];
   }
   const fix = maker
     ? `${describe(maker)} should have made it: see ${kubectl('describe', maker)}`
@@ -80,15 +95,24 @@ export async function explainLack(user: KubeObject, { target, keys, evidence }: 
 
 /** Looks in the cluster, since the maker need not be in the output. */
 async function makerOf(target: Identity, cluster: ClusterView): Promise<KubeObject | undefined> {
-  const kinds = PROJECTS.flatMap((project) => project.kinds).filter(({ makes }) => makes?.some(({ kind }) => kind === target.kind));
-  const lists = kinds.map(({ group, kind, clusterScoped }) => cluster.list({ group, kind }, clusterScoped ? '' : target.namespace));
+  const kinds = PROJECTS.flatMap((project) => project.kinds).filter(({ makes }) =>
+    makes?.some(({ kind }) => kind === target.kind),
+  );
+  const lists = kinds.map(({ group, kind, clusterScoped }) =>
+    cluster.list({ group, kind }, clusterScoped ? '' : target.namespace),
+  );
   if (target.kind === 'Secret') lists.push(cluster.list({ group: 'batch', kind: 'Job' }, target.namespace));
   const candidates = (await Promise.all(lists)).flatMap((read) => (read.ok ? read.value : []));
   return candidates.find((candidate) => makes(candidate, target));
 }
 
 function makes(maker: KubeObject, target: Identity): boolean {
-  const generated = generatedSecrets(maker).map(({ namespace, name }) => ({ group: '', kind: 'Secret', namespace, name }));
+  const generated = generatedSecrets(maker).map(({ namespace, name }) => ({
+    group: '',
+    kind: 'Secret',
+    namespace,
+    name,
+  }));
   const made = madeBy(maker).filter(({ how }) => how !== 'merged');
   return [...generated, ...made].some((one) => {
     const namespace = one.namespace === ANY_NAMESPACE ? target.namespace : one.namespace;
@@ -97,7 +121,12 @@ function makes(maker: KubeObject, target: Identity): boolean {
 }
 
 /** The causes of those needs that are not met. */
-export async function explainNeeds(user: KubeObject, needs: readonly Need[], complaint: readonly string[], inquiry: Inquiry): Promise<Finding[]> {
+export async function explainNeeds(
+  user: KubeObject,
+  needs: readonly Need[],
+  complaint: readonly string[],
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const lacks = await Promise.all(needs.map((need) => lackOf(need, complaint, inquiry.cluster)));
   const findings = await Promise.all(lacks.map(async (lack) => (lack ? explainLack(user, lack, inquiry) : [])));
   return findings.flat();

@@ -2,12 +2,10 @@ import { referencesOfPodSpec } from '../../../manifest/references';
 import { conditionOf, isTrue, showConditions } from './conditions';
 import { explainContainer } from './container';
 import { type History, historyOf, showEvent, standingWarning } from './events';
-import { type Finding, type Inquiry, kubectl, progressing, stuck } from './finding';
+import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck } from './finding';
 import { explainNeeds, isAboutLack } from './missing';
 import { type Container, hasStarted, type Pod, reportedContainers } from './pod-model';
 import { explainScheduling } from './scheduling';
-
-export const STARTING = 'starting';
 
 /** Why a pod is not ready, by the first step of its life that it has not passed. */
 export async function explainPod(pod: Pod, inquiry: Inquiry): Promise<Finding[]> {
@@ -16,9 +14,21 @@ export async function explainPod(pod: Pod, inquiry: Inquiry): Promise<Finding[]>
     const findings = await step(pod, history, inquiry);
     if (findings.length > 0) return findings;
   }
+  if (pod.status?.phase === 'Failed') {
+    const evidence = showConditions(conditionOf(pod, 'DisruptionTarget'));
+    return [
+      stuck('pod-failed', pod, {
+        message: 'the pod has failed, and does not say why',
+        evidence,
+        fix: `see ${kubectl('describe', pod)}`,
+      }),
+    ];
+  }
   const evidence = [...showEvent(history.events.findLast(({ isWarning }) => !isWarning)), ...history.gaps];
   const message = pod.spec.nodeName ? 'the pod is starting' : 'the pod has not been scheduled yet';
-  return [progressing(STARTING, pod, { message, evidence, fix: `wait; if this lasts, see ${kubectl('describe', pod)}` })];
+  return [
+    progressing(STARTING, pod, { message, evidence, fix: `wait; if this lasts, see ${kubectl('describe', pod)}` }),
+  ];
 }
 
 /** The kubelet gives a reason to a pod that it has refused or ended. */
@@ -42,14 +52,21 @@ async function explainPlacement(pod: Pod, history: History, inquiry: Inquiry): P
   const node = await inquiry.cluster.get({ group: '', kind: 'Node', namespace: '', name });
   if (!node.ok || !node.value || isTrue(node.value, 'Ready')) return [];
   const evidence = showConditions(conditionOf(node.value, 'Ready'));
-  return [stuck('node-not-ready', pod, { message: `its node ${name} is not ready`, evidence, fix: 'bring the node back, or remove it from the cluster' })];
+  return [
+    stuck('node-not-ready', pod, {
+      message: `its node ${name} is not ready`,
+      evidence,
+      fix: 'bring the node back, or remove it from the cluster',
+    }),
+  ];
 }
 
 /** Volumes and the network come before any container. */
 async function explainSetUp(pod: Pod, { events }: History, inquiry: Inquiry): Promise<Finding[]> {
   const containers = reportedContainers(pod);
   const isPastSetUp = (container: Container): boolean =>
-    hasStarted(container) || !/^(?:ContainerCreating|PodInitializing)$/.test(container.status.state?.waiting?.reason ?? '');
+    hasStarted(container) ||
+    !/^(?:ContainerCreating|PodInitializing)$/.test(container.status.state?.waiting?.reason ?? '');
   if (containers.length === 0 || containers.some(isPastSetUp)) return [];
 
   const mounted = containers.flatMap(({ spec }) => spec.volumeMounts ?? []).map(({ name }) => name);

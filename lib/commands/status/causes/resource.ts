@@ -45,13 +45,20 @@ export async function explainResource(object: KubeObject, inquiry: Inquiry): Pro
   const { events, gaps } = await historyOf(object, inquiry.cluster);
   const awaited = readyConditionOf(object) ?? (isCustomResource(object) ? 'Ready' : 'Established');
   const telling = conditionsOf(object).filter(({ type, status }) =>
-    ['Stalled', 'Reconciling'].includes(type) ? status === 'True' : [awaited, 'NamesAccepted'].includes(type) && status !== 'True',
+    ['Stalled', 'Reconciling'].includes(type)
+      ? status === 'True'
+      : [awaited, 'NamesAccepted'].includes(type) && status !== 'True',
   );
   // Controllers name their successes as they like, so any later event outdates a warning.
-  const warning = standingWarning(events, events.filter(({ isWarning }) => !isWarning).map(({ reason }) => reason));
+  const warning = standingWarning(
+    events,
+    events.filter(({ isWarning }) => !isWarning).map(({ reason }) => reason),
+  );
   const evidence = [...showConditions(...telling), ...showEvent(warning), ...gaps];
 
-  const upstream = await Promise.all(referencesOf(object).map((reference) => explainReference(object, reference, evidence, inquiry)));
+  const upstream = await Promise.all(
+    referencesOf(object).map((reference) => explainReference(object, reference, evidence, inquiry)),
+  );
   if (upstream.flat().length > 0) return upstream.flat();
   if (telling.length === 0 && !warning) return [notObserved(object)];
 
@@ -64,7 +71,12 @@ export async function explainResource(object: KubeObject, inquiry: Inquiry): Pro
   return [finding('not-ready', object, { message: 'its controller says that it is not ready', evidence, fix })];
 }
 
-async function explainReference(object: KubeObject, reference: Reference, complaint: readonly string[], inquiry: Inquiry): Promise<Finding[]> {
+async function explainReference(
+  object: KubeObject,
+  reference: Reference,
+  complaint: readonly string[],
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const { need, group, name } = reference;
   // A controller may do without a target, or make it. So a doubtful one counts only if the controller names it.
   const isNamed = complaint.some((line) => line.includes(`"${name}"`));

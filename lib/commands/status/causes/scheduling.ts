@@ -7,9 +7,15 @@ import type { Pod } from './pod-model';
 
 const FIXES: readonly [RegExp, string][] = [
   [/Insufficient|Too many pods/, 'lower its requests, or add nodes'],
-  [/volume node affinity|PersistentVolume's node affinity/, 'let it run in the zone or on the node that has its volume'],
+  [
+    /volume node affinity|PersistentVolume's node affinity/,
+    'let it run in the zone or on the node that has its volume',
+  ],
   [/persistent volumes to bind/, 'create a PersistentVolume that fits its PersistentVolumeClaim'],
-  [/anti-affinity|topology spread|free ports/, 'run fewer replicas, loosen the rule that keeps them apart, or add nodes'],
+  [
+    /anti-affinity|topology spread|free ports/,
+    'run fewer replicas, loosen the rule that keeps them apart, or add nodes',
+  ],
   [/affinity|selector/, 'correct its nodeSelector or affinity, or label a node to match'],
   [/taint|unschedulable/, 'give it a toleration, or free a node of its taint or cordon'],
 ];
@@ -21,7 +27,9 @@ export async function explainScheduling(pod: Pod, { events }: History, inquiry: 
   const gates = pod.spec.schedulingGates?.map(({ name }) => name) ?? [];
   if (gates.length > 0) {
     const message = `it is held by the scheduling gate ${gates.join(', ')}`;
-    return [progressing('unschedulable', pod, { message, evidence, fix: 'see to the controller that lifts that gate' })];
+    return [
+      progressing('unschedulable', pod, { message, evidence, fix: 'see to the controller that lifts that gate' }),
+    ];
   }
 
   const ofClaims = await Promise.all(claimNamesOf(pod).map((name) => explainClaimOf(pod, name, evidence, inquiry)));
@@ -44,7 +52,12 @@ function claimNamesOf({ metadata, spec }: Pod): string[] {
   });
 }
 
-async function explainClaimOf(pod: Pod, name: string, complaint: readonly string[], inquiry: Inquiry): Promise<Finding[]> {
+async function explainClaimOf(
+  pod: Pod,
+  name: string,
+  complaint: readonly string[],
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const identity = { group: '', kind: 'PersistentVolumeClaim', namespace: pod.metadata.namespace ?? '', name };
   const read = await inquiry.cluster.get(identity);
   if (!read.ok || !read.value) return explainNeeds(pod, [identity], complaint, inquiry);

@@ -7,7 +7,8 @@ export function explainDeletion(object: KubeObject): Finding {
   const evidence = [`its deletionTimestamp is ${deletionTimestamp}`];
   if (finalizers.length > 0) evidence.push(`its finalizers: ${finalizers.join(', ')}`);
   // A Namespace says what is left in it.
-  if (object.kind === 'Namespace') evidence.push(...showConditions(...conditionsOf(object).filter(({ status }) => status === 'True')));
+  if (object.kind === 'Namespace')
+    evidence.push(...showConditions(...conditionsOf(object).filter(({ status }) => status === 'True')));
   return progressing('terminating', object, {
     message: 'it is being deleted',
     evidence,

@@ -2,8 +2,8 @@ import { annotation } from '../../../manifest/annotations';
 import { describe, field, type KubeObject, stringAt } from '../../../manifest/object';
 import { explainAdmission } from './admission';
 import { conditionOf, isTrue, showConditions } from './conditions';
-import { type Finding, type Inquiry, kubectl, progressing, stuck, unreadable } from './finding';
-import { explainPod, STARTING } from './pod';
+import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck, unreadable } from './finding';
+import { explainPod } from './pod';
 import { createdAt, isOwnedBy, newestFirst, type Pod, reportedContainers } from './pod-model';
 import { countOf, partitionOf, phaseOf, wantedReplicas } from './readiness';
 import { explainDeletion } from './terminating';
@@ -23,7 +23,12 @@ interface Rollout {
 /** Why a Deployment, StatefulSet, DaemonSet or ReplicaSet is not ready. */
 export async function explainWorkload(workload: KubeObject, inquiry: Inquiry): Promise<Finding[]> {
   if (field(workload, 'spec', 'paused') === true) {
-    return [stuck('paused', workload, { message: 'its rollout is paused', fix: `take spec.paused out of the source, or run ${kubectl('rollout resume', workload)}` })];
+    return [
+      stuck('paused', workload, {
+        message: 'its rollout is paused',
+        fix: `take spec.paused out of the source, or run ${kubectl('rollout resume', workload)}`,
+      }),
+    ];
   }
   const { namespace = '' } = workload.metadata;
   const [pods, sets] = await Promise.all([
@@ -49,7 +54,8 @@ export async function explainWorkload(workload: KubeObject, inquiry: Inquiry): P
 function rolloutOfDeployment(deployment: KubeObject, sets: readonly KubeObject[], pods: readonly Pod[]): Rollout {
   const own = sets.filter((set) => isOwnedBy(set, deployment));
   const creator = own.find((set) => annotation(set, REVISION) === annotation(deployment, REVISION));
-  const podsOf = (owners: readonly KubeObject[]): Pod[] => pods.filter((pod) => owners.some((set) => isOwnedBy(pod, set)));
+  const podsOf = (owners: readonly KubeObject[]): Pod[] =>
+    pods.filter((pod) => owners.some((set) => isOwnedBy(pod, set)));
   return { creator, fresh: podsOf(creator ? [creator] : []), old: podsOf(own.filter((set) => set !== creator)) };
 }
 
@@ -60,24 +66,31 @@ function rolloutOf(workload: KubeObject, pods: readonly Pod[]): Rollout {
 }
 
 function isFresh({ metadata: { labels = {} } }: Pod, workload: KubeObject): boolean {
-  if (workload.kind === 'StatefulSet') return labels['controller-revision-hash'] === stringAt(workload, 'status', 'updateRevision');
+  if (workload.kind === 'StatefulSet')
+    return labels['controller-revision-hash'] === stringAt(workload, 'status', 'updateRevision');
   if (workload.kind !== 'DaemonSet') return true;
   return labels['pod-template-generation'] === annotation(workload, 'deprecated.daemonset.template.generation');
 }
 
-async function explainRollout(workload: KubeObject, { creator, fresh, old }: Rollout, inquiry: Inquiry): Promise<Finding[]> {
+async function explainRollout(
+  workload: KubeObject,
+  { creator, fresh, old }: Rollout,
+  inquiry: Inquiry,
+): Promise<Finding[]> {
   const ofFresh = await explainPods(fresh.filter(isActive), inquiry);
   const faults = ofFresh.filter(({ id }) => id !== STARTING);
   if (faults.length > 0) return faults;
 
   const existing = [...fresh, ...old].filter(isActive);
-  const mayBeShort = creator !== workload || existing.length < wantedReplicas(workload) || workload.kind === 'DaemonSet';
+  const mayBeShort =
+    creator !== workload || existing.length < wantedReplicas(workload) || workload.kind === 'DaemonSet';
   const refused = creator && mayBeShort ? await explainAdmission(creator, inquiry) : [];
   if (refused.length > 0) return refused;
 
   // A pod that the kubelet refuses is replaced at once, by one that it will refuse too.
   const failed = fresh.find((pod) => phaseOf(pod) === 'Failed' && !pod.metadata.deletionTimestamp);
-  const isReplaced = (ended: Pod): boolean => existing.some((pod) => createdAt(pod) >= createdAt(ended) && reportedContainers(pod).length > 0);
+  const isReplaced = (ended: Pod): boolean =>
+    existing.some((pod) => createdAt(pod) >= createdAt(ended) && reportedContainers(pod).length > 0);
   if (failed && !isReplaced(failed)) return explainPod(failed, inquiry);
   if (ofFresh.length > 0) return ofFresh;
 
@@ -102,12 +115,15 @@ async function explainOldPods(workload: KubeObject, old: readonly Pod[], inquiry
     return [stuck('old-pod', workload, { message, fix: `delete them, starting with ${kubectl('delete', old[0])}` })];
   }
   const findings = await explainPods(old, inquiry);
-  const waitsForEachPod = stringAt(workload, 'spec', 'podManagementPolicy') === 'OrderedReady' && !partitionOf(workload);
+  const waitsForEachPod =
+    stringAt(workload, 'spec', 'podManagementPolicy') === 'OrderedReady' && !partitionOf(workload);
   if (!waitsForEachPod) return findings;
   return findings.map((finding) => {
-    const pod = old.find(({ metadata }) => metadata.name === finding.object.name) ?? old.find((one) => !isTrue(one, 'Ready'));
+    const pod =
+      old.find(({ metadata }) => metadata.name === finding.object.name) ?? old.find((one) => !isTrue(one, 'Ready'));
     if (!pod || finding.id === STARTING) return finding;
-    return stuck('old-pod', pod, {
+    const blocked = finding.health === 'stuck' ? stuck : progressing;
+    return blocked('old-pod', pod, {
       message: `it is of an earlier revision and not ready, and ${describe(workload)} replaces no pod until all are ready`,
       evidence: [finding.message, ...finding.evidence],
       fix: `if the new revision mends that, run ${kubectl('delete', pod)}`,
