@@ -9,6 +9,7 @@ import { COMMANDS } from './commands';
 export function createProgram(io: Io, only = ''): Command {
   const program = new Command('hookless')
     .description('Hook-free GitOps output from cdk8s, for Flux and Argo CD.')
+    .addHelpText('after', '\nNew here? node_modules/cdk8s-hookless/docs/concepts.md says what waves and the lock are.')
     .version(ownPackage().version)
     .enablePositionalOptions()
     .exitOverride()

@@ -17,7 +17,7 @@ function bindsAtOnce({ object }: Subject, { catalog }: CheckContext): boolean {
 export const claimOrder: Rule = {
   id: 'claim-order',
   summary:
-    'A claim in an earlier wave than the first pod that mounts it. Under `WaitForFirstConsumer`, each waits for the other.',
+    'A PersistentVolumeClaim in an earlier wave than its first pod. Under `WaitForFirstConsumer`, each waits for the other.',
   *check(context) {
     const consumers = new Map<Subject, Subject[]>();
     for (const subject of context.subjects.filter(({ object }) => stageOf(object))) {
