@@ -47,6 +47,18 @@ export function findSecretFields(root: unknown): SecretField[] {
 
 const holdsNone = perConstant((value: object): boolean => findSecretFields(value).length === 0);
 
+/** The name that a scalar stands under, as `findSecretFields` takes it. */
+export function nameOfValue(root: unknown, path: Path): string {
+  let name = '';
+  let value = root;
+  for (const step of path) {
+    const fields = value as Record<string, unknown>;
+    name = Array.isArray(value) ? nameOfItem(value, Number(step), name) : nameOfField(fields, String(step));
+    value = fields[step];
+  }
+  return name;
+}
+
 function nameOfField(fields: Record<string, unknown>, key: string): string {
   return key === 'value' && typeof fields.name === 'string' ? fields.name : key;
 }

@@ -1,16 +1,17 @@
 // What the engine does with one object: it is created, removed, replaced by one of another name, or updated.
 import { isDeepStrictEqual } from 'node:util';
 import { FLUX, hasFluxSetting } from '../../manifest/annotations';
-import { changedFields } from '../../manifest/field-changes';
-import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
+import type { ImmutableChange } from '../../manifest/immutable';
 import { isJob } from '../../manifest/kinds';
 import { isEarlierRevision, logicalIdentity } from '../../manifest/logical-name';
-import { identityOf, type KubeObject } from '../../manifest/object';
-import { withoutDigest } from '../../output/flux/digest';
+import { identityOf } from '../../manifest/object';
 import type { Entry } from '../../output/read/snapshot';
 import type { Difference, Sides } from './difference';
+import { changedContent, withoutSecrets } from './fields/content';
+import { changedImages } from './fields/images';
 import { type Change, describePosition, type Predecessor } from './model';
 import { isPruned, whyMoveDeletes } from './pruning';
+import { isForced, refusedChanges } from './refusals';
 import { consumerNotes, restartOf } from './restarts';
 
 type Draft = { -readonly [Key in keyof Change]: Change[Key] } & { notes: string[] };
@@ -26,6 +27,8 @@ const PREDECESSOR_FATES = { kept: 'stays', pruned: 'is pruned', left: 'is left b
 
 export function created(after: Entry): Difference {
   const change = draft('create', after);
+  const images = changedImages(undefined, after.object);
+  if (images.length > 0) change.images = images;
   if (isJob(after.object)) change.runs = 'first';
   if (isEarlierRevision(after.object)) change.notes.push('an earlier revision');
   return { after, change };
@@ -45,16 +48,11 @@ export function replaced(
 ): Difference {
   const fate = predecessorStays ? 'kept' : fateOfRemoved(before, sides);
   const verb = isRollback ? 'goes back to' : 'becomes';
-  const change = draft('change', after);
+  const change: Draft = { ...draft('change', after), ...changedContent(before, after, sides) };
   change.previous = predecessor(before, fate);
-  change.fields = changedFields(before.object, after.object);
   if (isJob(after.object)) change.runs = 'again';
-  change.notes.push(`${verb} ${change.name}; ${change.previous.name} ${PREDECESSOR_FATES[fate]}`);
+  change.notes.unshift(`${verb} ${change.name}; ${change.previous.name} ${PREDECESSOR_FATES[fate]}`);
   return { before, after, change };
-}
-
-function comparable({ object, position }: Entry): KubeObject {
-  return position.wiring ? withoutDigest(object) : object;
 }
 
 function fateOfRemoved(entry: Entry, sides: Sides): 'pruned' | 'left' {
@@ -67,19 +65,19 @@ export function updated(before: Entry, after: Entry, sides: Sides): Difference |
   const isEarlier = isEarlierRevision(after.object);
   // A revision loses the user's labels when a newer one follows it. The newer one's change says all that matters.
   const isSuperseded = isEarlier && !isEarlierRevision(before.object);
-  const fields = isSuperseded ? [] : changedFields(comparable(before), comparable(after));
+  const change = draft('change', after);
+  if (!isSuperseded) Object.assign(change, changedContent(before, after, sides));
+  const { fields } = change;
   const whyDeleted = whyMoveDeletes(before, after, sides);
   const isWorthShowing = fields.length > 0 || whyDeleted !== undefined || (moves && !isEarlier);
   if (!isWorthShowing) return undefined;
 
-  const change = draft('change', after);
-  change.fields = fields;
   if (moves) {
     change.previous = predecessor(before, 'moved');
     change.notes.push(`moves here from ${describePosition(before.position)}`);
   }
 
-  const outcome = outcomeOf(before, after, whyDeleted);
+  const outcome = outcomeOf(before, after, whyDeleted, sides);
   switch (outcome.type) {
     case 'recreated':
       change.previous = predecessor(before, 'recreated');
@@ -101,13 +99,14 @@ export function updated(before: Entry, after: Entry, sides: Sides): Difference |
   }
 }
 
-function outcomeOf(before: Entry, after: Entry, whyDeleted: string | undefined): Outcome {
+function outcomeOf(before: Entry, after: Entry, whyDeleted: string | undefined, sides: Sides): Outcome {
   if (whyDeleted !== undefined) return { type: 'recreated', immutable: [], why: whyDeleted };
   const ssaPolicy = ['IfNotPresent', 'Ignore'].find((policy) => hasFluxSetting(after.object, FLUX.ssa, policy));
   if (ssaPolicy) return { type: 'skipped', ssaPolicy };
-  const immutable = immutableChanges(before.object, after.object);
-  if (immutable.length === 0) return { type: 'applied' };
-  if (!hasFluxSetting(after.object, FLUX.force, 'enabled')) return { type: 'rejected', immutable };
+  const refused = refusedChanges(before.object, after.object, sides.after);
+  if (refused.length === 0) return { type: 'applied' };
+  const immutable = withoutSecrets(refused, before, after, sides);
+  if (!isForced(after, sides.after)) return { type: 'rejected', immutable };
   return { type: 'recreated', immutable, why: 'an immutable field changes, and it is marked "force: enabled"' };
 }
 

@@ -7,7 +7,8 @@ import type { PlanFlags } from './run';
 const load = (): typeof import('./run') => require('./run');
 
 export function register(program: Command, io: Io): void {
-  const dangerLines = Object.entries(DANGER_KINDS).map(([kind, meaning]) => `  ${kind.padEnd(18)}${meaning}`);
+  const width = Math.max(...Object.keys(DANGER_KINDS).map((kind) => kind.length)) + 2;
+  const dangerLines = Object.entries(DANGER_KINDS).map(([kind, meaning]) => `  ${kind.padEnd(width)}${meaning}`);
   program
     .command('plan')
     .description('show what a merge will do to the cluster; exit 1 on a danger that is not accepted')
@@ -27,6 +28,7 @@ export function register(program: Command, io: Io): void {
     .addOption(
       new Option('--format <format>', 'how to print the plan').choices(['text', 'markdown', 'json']).default('text'),
     )
+    .option('--verbose', 'show every field, with nothing folded or cut')
     .option('--color', 'colour the text (default: on a terminal)')
     .option('--no-color', 'do not')
     .addHelpText(

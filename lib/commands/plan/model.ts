@@ -3,8 +3,8 @@ import type { Position } from '../../output/read/tree';
 
 export const DANGER_KINDS = {
   'immutable-field': 'the API server rejects the change, which blocks its wave and every later one',
-  'claim-replaced': 'a workload gets another claim in place of the one that holds its data',
-  'claim-unmounted': 'nothing mounts a claim any more',
+  'claim-replaced': 'a workload gets another PersistentVolumeClaim in place of the one that holds its data',
+  'claim-unmounted': 'nothing mounts a PersistentVolumeClaim any more',
   'data-deleted': 'an object that holds data, or is not known to hold none, is deleted',
   'data-left': 'an object with data is left behind, and a new one of its kind starts empty',
   'protected-too-late': 'an object is deleted, since its protection comes in the same merge as its removal',
@@ -48,6 +48,8 @@ export interface Notice {
   /** Completes the subject to a sentence. */
   readonly message: string;
   readonly details: readonly string[];
+  /** For wider rights: the roles that give them. */
+  readonly roles?: readonly string[];
 }
 
 /** What a field is about, where the short report sums it up in place of showing it. */
@@ -69,8 +71,8 @@ export interface ImageChange {
 export interface SchemaChange {
   readonly added: readonly string[];
   readonly removed: readonly string[];
-  /** With the keywords that differ, such as `spec.replicas (minimum)`. */
-  readonly changed: readonly string[];
+  /** With the keywords that differ, such as `minimum`. */
+  readonly changed: readonly { readonly field: string; readonly keywords: readonly string[] }[];
   readonly descriptions: number;
 }
 

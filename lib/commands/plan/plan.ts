@@ -6,6 +6,7 @@ import { compare } from './compare';
 import { findDangers } from './dangers/find';
 import type { Difference, Sides } from './difference';
 import type { ClusterPlan, Danger, Plan } from './model';
+import { findNotices } from './notices/find';
 import { newRequirements } from './requirements';
 
 export interface PlanOptions {
@@ -37,7 +38,11 @@ export function makePlan(from: Version, to: Version, options: PlanOptions = {}):
   for (const { name, folder, sides, differences } of changed) {
     const hasRun = (file: string): boolean => pastJobs?.has(folder + file) ?? false;
     dangers.push(...findDangers({ ...sides, differences, hasRun }, name || undefined));
-    const plan = { changes: differences.map(({ change }) => change), requires: newRequirements(differences, sides) };
+    const plan = {
+      changes: differences.map(({ change }) => change),
+      requires: newRequirements(differences, sides),
+      notices: findNotices(differences, sides),
+    };
     clusters.push(name ? { cluster: name, ...plan } : plan);
   }
   return { from: from.label, to: to.label, dangers, clusters };

@@ -14,6 +14,7 @@ export interface PlanFlags extends BaseFlags {
   readonly to?: string;
   readonly format: 'text' | 'markdown' | 'json';
   readonly color?: boolean;
+  readonly verbose?: boolean;
   readonly accept?: readonly string[];
   readonly acceptFrom?: string;
 }
@@ -45,6 +46,6 @@ function findPlan(flags: PlanFlags, io: Io): Plan {
 
 function formatPlan(result: Plan, flags: PlanFlags, io: Io): string {
   if (flags.format === 'json') return printableJson({ format: JSON_FORMAT, ...result });
-  if (flags.format === 'markdown') return toMarkdown(result);
-  return toText(result, usesColor(io, flags.color));
+  if (flags.format === 'markdown') return toMarkdown(result, flags.verbose);
+  return toText(result, usesColor(io, flags.color), flags.verbose);
 }

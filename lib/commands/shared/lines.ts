@@ -12,14 +12,19 @@ export interface Line {
 const MAX_LINE = 400;
 const DIFF_TONES: Readonly<Record<string, Line['tone']>> = { '+': 'added', '-': 'removed' };
 
-export function line(tone: Line['tone'], indent: number, text: string): Line {
-  return { tone, indent, text: printable(shorten(text, MAX_LINE)) };
+export function line(tone: Line['tone'], indent: number, text: string, width = MAX_LINE): Line {
+  return { tone, indent, text: printable(shorten(text, width)) };
 }
 
-export function fieldLines({ path, before, after, diff }: FieldChange, limit: number, indent = 3): Line[] {
-  if (!diff) return [line('detail', indent, `${path}: ${before ?? '(unset)'} -> ${after ?? '(unset)'}`)];
-  const shown = diff.slice(0, limit).map((text) => line(DIFF_TONES[text[0]] ?? 'detail', indent + 1, text));
-  const lines = [line('detail', indent, `${path}:`), ...shown];
+export function fieldLines(
+  { path, before, after, diff }: FieldChange,
+  limit: number,
+  indent = 3,
+  width?: number,
+): Line[] {
+  if (!diff) return [line('detail', indent, `${path}: ${before ?? '(unset)'} -> ${after ?? '(unset)'}`, width)];
+  const shown = diff.slice(0, limit).map((text) => line(DIFF_TONES[text[0]] ?? 'detail', indent + 1, text, width));
+  const lines = [line('detail', indent, `${path}:`, width), ...shown];
   if (diff.length > limit) lines.push(line('detail', indent + 1, `... ${plural(diff.length - limit, 'more line')}`));
   return lines;
 }

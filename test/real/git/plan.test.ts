@@ -18,17 +18,19 @@ describe('an edit that is only in the source', () => {
     const { code, stdout, stderr } = await clone.run('plan');
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
     expect(stdout).toMatch(
-      /^Plan from main to the app's output\n\nshop, wave 99\n {2}~ ConfigMap shop\/shop-settings\n/,
+      /^Plan from main to the app's output\n\nRestarts and Jobs\n {2}Deployment shop\/shop-web restarts: ConfigMap shop-settings\n/,
     );
-    expect(stdout).toMatch(
-      / one\n +-two\n +\+three\n {2}~ Deployment shop\/shop-web\n +restarts: ConfigMap shop-settings changes\n/,
-    );
+    expect(stdout).toMatch(/shop, wave 99\n {2}~ ConfigMap shop\/shop-settings\n[^]* one\n +-two\n +\+three\n/);
     expect(stdout).toContain('0 to create, 2 to change, 0 to prune. 1 workload restarts.');
     expect(readFiles(clone.cwd)).toEqual(before);
   });
 
   test('is not seen with --no-synth', async () => {
-    expect((await clone.run('plan', '--no-synth')).stdout).toContain('No changes.');
+    expect((await clone.run('plan', '--no-synth')).stdout).toContain('The output may be stale');
+  });
+
+  test('has whole paths with --verbose', async () => {
+    expect((await clone.run('plan', '--verbose')).stdout).toContain('spec.template.spec.volumes[');
   });
 
   test('in colour, as Markdown and as JSON', async () => {

@@ -119,6 +119,15 @@ test('forget removes content from every cluster, and neither --base nor the sour
   expect(await run('synth')).toMatchObject({ code: 1, stderr: expect.stringContaining('forgotten') });
 });
 
+test('plan does not show what is forgotten, though the base still has it', async () => {
+  const { clone, hashes } = await edited(['hunter2']);
+  await clone.synth({ text: 'clean' });
+  await clone.run('revisions', 'forget', 'shop-settings', hashes[0]);
+  const { stdout } = await clone.run('plan', '--format=markdown', '--verbose');
+  expect(stdout).toMatch(/^\+ +clean$/m);
+  expect(stdout).not.toContain('hunter2');
+});
+
 test('forget says that a protected revision stays in the cluster', async () => {
   const { clone, hashes } = await edited(['mistake', 'v2'], { protect: 'yes' });
   expect((await clone.run('revisions', 'forget', 'shop-settings', hashes[0])).stdout).toContain(

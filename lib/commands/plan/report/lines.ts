@@ -1,18 +1,20 @@
 import { groupBy } from '../../../base/collections';
 import { listSome, plural } from '../../../base/text';
-import { describe } from '../../../manifest/object';
-import { fieldLines, type Line, line } from '../../shared/lines';
-import { type Change, type ClusterPlan, describePosition, type Plan, type Requirement } from '../model';
+import type { Line } from '../../shared/lines';
+import type { Change, ClusterPlan, Plan } from '../model';
+import { type Detail, ROOMY, TIGHT, VERBOSE } from './detail';
+import { foldedLines } from './folded';
+import { highlightLines } from './highlights';
+import { waveLines } from './waves';
 
-/** How much to say of one change. */
-export interface Detail {
-  readonly fields: number;
-  readonly diffLines: number;
-}
+const SCREEN_LINES = 40;
 
-const SIGNS = { create: '+', change: '~', prune: '-', leave: '=' } as const;
-
-export function summary(clusters: readonly ClusterPlan[]): string {
+/** `quote` makes users' text safe in the format at hand. */
+export function summary({ clusters, changedSource }: Plan, quote: (text: string) => string): string {
+  if (changedSource) {
+    const why = `it is the same as before, but ${quote(listSome(changedSource, 3))} changed, and the app was not run`;
+    return `The output may be stale: ${why}. To find out, run ${quote('hookless synth --check')}.`;
+  }
   const changes = clusters.flatMap((cluster) => cluster.changes);
   if (changes.length === 0) return 'No changes.';
   const count = (action: Change['action']): number => changes.filter((change) => change.action === action).length;
@@ -24,6 +26,8 @@ export function summary(clusters: readonly ClusterPlan[]): string {
   if (restarts > 0) sentences.push(restarts === 1 ? '1 workload restarts.' : `${restarts} workloads restart.`);
   const runs = changes.filter((change) => change.runs).length;
   if (runs > 0) sentences.push(runs === 1 ? '1 Job runs.' : `${runs} Jobs run.`);
+  const notices = clusters.flatMap((cluster) => cluster.notices ?? []).length;
+  if (notices > 0) sentences.push(`${plural(notices, 'notice')}.`);
   return sentences.join(' ');
 }
 
@@ -45,8 +49,8 @@ export function clusterNoun(names: readonly string[]): string {
 
 /** Clusters that get the very same changes are shown once. */
 export function groupClusters(clusters: readonly ClusterPlan[]): { names: string[]; plan: ClusterPlan }[] {
-  const groups = groupBy(clusters, ({ cluster, changes, requires }) =>
-    JSON.stringify([cluster === undefined, changes, requires]),
+  const groups = groupBy(clusters, ({ cluster, changes, requires, notices }) =>
+    JSON.stringify([cluster === undefined, changes, requires, notices]),
   );
   return [...groups.values()].map((plans) => ({
     names: plans.flatMap(({ cluster }) => cluster ?? []),
@@ -54,46 +58,19 @@ export function groupClusters(clusters: readonly ClusterPlan[]): { names: string
   }));
 }
 
-export function clusterLines({ changes, requires }: ClusterPlan, detail: Detail): Line[] {
-  const lines: Line[] = [];
-  if (requires.length > 0)
-    lines.push(line('heading', 0, 'Must exist before the merge'), ...requires.map(requirementLine));
-  for (const [heading, section] of groupBy(changes, describePosition)) {
-    lines.push(line('heading', 0, heading));
-    for (const change of section) lines.push(...changeLines(change, detail));
+/** What matters most comes first, and what is routine last. */
+export function clusterLines(plan: ClusterPlan, detail: Detail): Line[] {
+  const lines = [...highlightLines(plan, detail), ...waveLines(plan, detail)];
+  return detail.folds ? [...lines, ...foldedLines(plan, detail)] : lines;
+}
+
+/** The detail to start from. A report that does not fit a screen gets less of it. */
+export function detailFor({ clusters }: Plan, verbose: boolean): Detail {
+  if (verbose) return VERBOSE;
+  let length = 0;
+  for (const { plan } of groupClusters(clusters)) {
+    length += clusterLines(plan, ROOMY).length;
+    if (length > SCREEN_LINES) return TIGHT;
   }
-  return lines;
-}
-
-function requirementLine({ kind, name, namespace, keys, neededBy }: Requirement): Line {
-  const subject = kind === 'Secret' ? describe({ group: '', kind, namespace, name }) : `the CRD of ${name}`;
-  const withKeys = keys.length > 0 ? ` with ${keys.join(', ')}` : '';
-  return line('effect', 1, `${subject}${withKeys}, for ${listSome(neededBy, 1)}`);
-}
-
-function changeLines(change: Change, detail: Detail): Line[] {
-  const lines = [
-    line(change.action, 1, `${SIGNS[change.action]} ${describe({ ...change, name: shownName(change) })}`),
-    ...effectsOf(change).map((text) => line('effect', 3, text)),
-    ...change.notes.map((text) => line('detail', 3, text)),
-    ...change.fields.slice(0, detail.fields).flatMap((field) => fieldLines(field, detail.diffLines)),
-  ];
-  const hidden = change.fields.length - detail.fields;
-  if (hidden > 0 && detail.fields > 0) lines.push(line('detail', 3, `... ${plural(hidden, 'more field')}`));
-  return lines;
-}
-
-/** A Job or revision that replaces another is shown without its hash. Its note gives both names. */
-function shownName({ name, logicalName = name, previous }: Change): string {
-  return previous && previous.name !== name ? logicalName : name;
-}
-
-function effectsOf(change: Change): string[] {
-  const effects: string[] = [];
-  if (change.rejected) effects.push('rejected by the API server');
-  if (change.previous?.fate === 'recreated') effects.push('deleted and created again');
-  if (change.restarts) effects.push(`restarts: ${change.restarts.join('; ')}`);
-  if (change.runs) effects.push(change.runs === 'again' ? 'runs again' : 'runs');
-  if (change.action === 'leave') effects.push('left behind: protected from pruning');
-  return effects;
+  return ROOMY;
 }

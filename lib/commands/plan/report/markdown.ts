@@ -1,28 +1,25 @@
 import { plural, printable, shorten } from '../../../base/text';
 import type { Line } from '../../shared/lines';
 import type { Danger, Plan } from '../model';
-import { clusterLines, clusterNoun, dangerSummary, type Detail, groupClusters, hasOpenDangers, summary } from './lines';
+import { type Detail, NAMES_ONLY, TIGHT } from './detail';
+import { clusterLines, clusterNoun, dangerSummary, detailFor, groupClusters, hasOpenDangers, summary } from './lines';
 
 /** GitHub takes 65,536 characters in a comment; the rest is room for what a workflow adds. */
 export const MAX_MARKDOWN_BYTES = 60_000;
 const ROOM_FOR_NOTICE = 300;
 const BLANK_LINE = '\n\n';
 
-/** Each is tried in turn, until the comment fits. */
-const DETAILS: readonly Detail[] = [
-  { fields: 40, diffLines: 200 },
-  { fields: 8, diffLines: 30 },
-  { fields: 0, diffLines: 0 },
-];
-
 /** A pull request comment. All text from users is inside code, where no markup, link or mention takes effect. */
-export function toMarkdown(plan: Plan): string {
+export function toMarkdown(plan: Plan, verbose = false): string {
   const head = headOf(plan);
   let blocks: string[] = [];
-  for (const detail of DETAILS) {
+  const wanted = detailFor(plan, verbose);
+  // Each is tried in turn, until the comment fits.
+  for (const detail of new Set([wanted, TIGHT, NAMES_ONLY])) {
     blocks = [...plan.dangers.map(dangerBlock), ...clusterBlocks(plan, detail)];
     const comment = [head, ...blocks];
-    if (detail !== DETAILS[0]) comment.push('Details are cut to fit a comment; run `hookless plan` for all of them.');
+    if (detail !== wanted)
+      comment.push('Details are cut to fit a comment; run `hookless plan --verbose` for all of them.');
     const text = paragraphs(comment);
     if (Buffer.byteLength(text) <= MAX_MARKDOWN_BYTES) return text;
   }
@@ -53,7 +50,7 @@ function firstThatFit(blocks: readonly string[], bytes: number): string[] {
 function headOf(plan: Plan): string {
   const parts = [
     `<!-- hookless-plan -->\n### hookless plan: ${dangerSummary(plan)}`,
-    `From ${code(plan.from)} to ${code(plan.to)}. ${summary(plan.clusters)}`,
+    `From ${code(plan.from)} to ${code(plan.to)}. ${summary(plan, code)}`,
   ];
   if (hasOpenDangers(plan))
     parts.push('To go ahead with a danger, add a line `hookless-accept: ID` to the description.');

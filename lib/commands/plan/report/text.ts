@@ -2,11 +2,10 @@ import { createColors } from 'picocolors';
 import { printable } from '../../../base/text';
 import { paintLines } from '../../shared/lines';
 import type { Plan } from '../model';
-import { clusterLines, clusterNoun, dangerSummary, groupClusters, hasOpenDangers, summary } from './lines';
+import { clusterLines, clusterNoun, dangerSummary, detailFor, groupClusters, hasOpenDangers, summary } from './lines';
 
-const DETAIL = { fields: 40, diffLines: 400 };
-
-export function toText(plan: Plan, color: boolean): string {
+export function toText(plan: Plan, color: boolean, verbose = false): string {
+  const detail = detailFor(plan, verbose);
   const { bold, dim, red, underline } = createColors(color);
   const out = [printable(`Plan from ${plan.from} to ${plan.to}`)];
   for (const { id, message, fix, accepted } of plan.dangers) {
@@ -17,9 +16,12 @@ export function toText(plan: Plan, color: boolean): string {
   for (const { names, plan: cluster } of groupClusters(plan.clusters)) {
     const heading = printable(`${clusterNoun(names)} ${names.join(', ')}`);
     if (names.length > 0) out.push('', underline(bold(heading)));
-    out.push(paintLines(clusterLines(cluster, DETAIL), color).join('\n'));
+    out.push(paintLines(clusterLines(cluster, detail), color).join('\n'));
   }
-  out.push('', summary(plan.clusters));
+  out.push(
+    '',
+    summary(plan, (text) => `"${printable(text)}"`),
+  );
   if (hasOpenDangers(plan)) out.push(red(`${dangerSummary(plan)}. To go ahead with one, pass --accept and its id.`));
   return `${out.join('\n')}\n`;
 }
