@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, () => CommandModule>> = {
   init: () => require('../commands/init/command'),
   synth: () => require('../commands/synth/command'),
   plan: () => require('../commands/plan/command'),
+  status: () => require('../commands/status/command'),
   revisions: () => require('../commands/revisions/command'),
   graph: () => require('../commands/graph/command'),
   adopt: () => require('../commands/adopt/command'),

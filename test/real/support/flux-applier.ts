@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, type KubeObject } from '../../../lib/manifest/object';
 import { blockingDependency, isReady, specFault } from '../../support/flux-rules';
-import { ignoring, type LiveObject, ref } from './api';
+import { ignoring, type LiveObject, type Ref, ref } from './api';
 import { fluxBuild, kustomizeBuild } from './build';
 import type { Cluster } from './cluster';
 import { ControlLoop } from './control-loop';
@@ -47,6 +47,7 @@ export class Applier implements Engine {
   public constructor(
     private readonly cluster: Cluster,
     private readonly pollMs: number,
+    private readonly source: Ref,
   ) {
     this.loop = new ControlLoop(cluster, () => this.pass());
   }
@@ -56,6 +57,9 @@ export class Applier implements Engine {
   }
 
   public async offer(commit: Commit) {
+    const digest = `sha256:${'0'.repeat(64)}`;
+    const artifact = { path: '', url: '', digest, revision: commit.revision, lastUpdateTime: new Date().toISOString() };
+    await this.cluster.api.setStatus(this.source, { artifact });
     this.commit = commit;
     this.loop.wake();
   }

@@ -42,7 +42,7 @@ export async function startFlux(cluster: Cluster, pace: Pace = { pollMs: 40, pat
   await Promise.all([cluster.createNamespace('flux-system'), fluxCrds().then((crds) => cluster.installCrds(crds))]);
   await cluster.api.apply({ ...SOURCE, spec: { interval: '1h', url: 'http://127.0.0.1/never-fetched.git' } });
   const program = process.env.HOOKLESS_KUSTOMIZE_CONTROLLER;
-  const engine = program ? new RealController(cluster, program, SOURCE) : new Applier(cluster, pace.pollMs);
+  const engine = program ? new RealController(cluster, program, SOURCE) : new Applier(cluster, pace.pollMs, SOURCE);
   await engine.start();
   return new Flux(cluster, engine, pace.patienceMs);
 }
@@ -65,9 +65,8 @@ export class Flux {
     await this.cluster.api.apply({ ...ref('Kustomization', 'flux-system', name), spec });
   }
 
-  /** Makes these files the whole repository, as a new commit, and does not wait. */
-  public async push(files: Files) {
-    const id = createHash('sha1').update(String(++this.commits)).digest('hex');
+  /** Makes these files the whole repository, as a new commit, and does not wait. `id` may be that of a real commit. */
+  public async push(files: Files, id = createHash('sha1').update(String(++this.commits)).digest('hex')) {
     this.commit = { revision: `main@sha1:${id}`, files, dir: join(this.cluster.dir, 'commits', id) };
     writeFiles(this.commit.dir, files);
     await this.engine.offer(this.commit);

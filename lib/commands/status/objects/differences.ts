@@ -1,0 +1,223 @@
+import { annotation, FLUX, hasFluxSetting, LAST_APPLIED } from '../../../manifest/annotations';
+import { isFilledInCluster } from '../../../manifest/catalog';
+import { parseQuantity } from '../../../manifest/defaults';
+import { isCustomResource } from '../../../manifest/kinds';
+import {
+  field,
+  type FieldPath,
+  type Fields,
+  fieldsAt,
+  isFields,
+  isKind,
+  type KubeObject,
+  stringAt,
+} from '../../../manifest/object';
+import { isEncrypted } from '../../../manifest/sops';
+import { hadValue } from '../cluster/secret-values';
+import { type Share, sharesOf, sharesOfField, sharesOfItem } from './owners';
+
+/** A field in which a live object is not what the output says. */
+export interface Difference {
+  readonly path: FieldPath;
+  /** The values, for the few fields that can hold no secret. */
+  readonly values?: { readonly wanted: string; readonly live: string };
+  /** The live value came with an apply: of another version of the output, or of this one, changed on admission. */
+  readonly isApplied: boolean;
+  /** Whoever else has set it. */
+  readonly changedBy?: string;
+}
+
+/** A place in a live object. */
+interface Place {
+  readonly path: FieldPath;
+  readonly shares: readonly Share[];
+  /** What a client-side apply last sent for it. */
+  readonly lastApplied: unknown;
+}
+
+const SHOWN = new Set(['image', 'replicas']);
+const DATA = ['data', 'stringData', 'binaryData'];
+/** What the engines add to all that they apply. */
+const ENGINE_MARK = /^(?:kustomize\.toolkit\.fluxcd\.io\/name(?:space)?|argocd\.argoproj\.io\/(?:tracking|installation)-id)$/;
+/** An empty value here asks the cluster for one. */
+const FILLED_WHEN_EMPTY = new Set([
+  'apiGroup',
+  'caBundle',
+  'clusterIP',
+  'imagePullPolicy',
+  'nodePort',
+  'protocol',
+  'targetPort',
+  'type',
+  'volumeName',
+]);
+/** Defaults inside built-in lists that are owned as a whole, where ownership cannot tell them from what was sent. */
+const DEFAULTS_IN_LISTS = new Set([
+  'apiGroup',
+  'apiVersion',
+  'divisor',
+  'expirationSeconds',
+  'kind',
+  'protocol',
+  'scope',
+  'status',
+  'volumeMode',
+]);
+/** The maps and fields that hold quantities, which the API server rewrites: `0.5` becomes `500m`. */
+const QUANTITIES = /^(?:limits|requests|hard|capacity|default|defaultRequest|m(?:in|ax)\w*|podFixed|target|emptyDir|resourceFieldRef)$/;
+const VARIABLE = /\$\{[^}]*\}/;
+
+/** `hasVariables`: Flux substitutes `${NAME}` in this object. */
+export function differencesOf(wanted: KubeObject, live: KubeObject, hasVariables: boolean): Difference[] {
+  if (isAppliedOnlyOnce(wanted)) return [];
+  const comparison = new Comparison(!isCustomResource(wanted), hasVariables);
+  const root = { path: [], shares: sharesOf(live), lastApplied: lastAppliedOf(live) };
+  comparison.compare(comparable(wanted, wanted), comparable(live, wanted), root);
+  if (isKind(wanted, 'Secret') && !isFilledInCluster(wanted)) comparison.compareSecret(wanted, live, root);
+  return comparison.differences.filter((difference) => !isAutoscaled(difference));
+}
+
+function isAppliedOnlyOnce(object: KubeObject): boolean {
+  const modes = ['IfNotPresent', 'Ignore'];
+  if (modes.some((mode) => hasFluxSetting(object, FLUX.ssa, mode))) return true;
+  return hasFluxSetting(object, FLUX.reconcile, 'disabled');
+}
+
+function isAutoscaled({ path, changedBy }: Difference): boolean {
+  return path.join('.') === 'spec.replicas' && changedBy === 'kube-controller-manager';
+}
+
+/** Without what the cluster keeps or fills. */
+function comparable(object: KubeObject, wanted: KubeObject): Fields {
+  const skipped = ['apiVersion', 'kind', 'status', 'sops'];
+  if (isKind(wanted, 'Secret') || isFilledInCluster(wanted)) skipped.push(...DATA);
+  if (wanted.aggregationRule) skipped.push('rules');
+  const { labels, annotations } = object.metadata;
+  const fields = Object.entries(object).filter(([key]) => !skipped.includes(key));
+  return { ...Object.fromEntries(fields), metadata: { labels, annotations } };
+}
+
+function lastAppliedOf(live: KubeObject): unknown {
+  try {
+    return JSON.parse(annotation(live, LAST_APPLIED) ?? 'null');
+  } catch {
+    return undefined;
+  }
+}
+
+class Comparison {
+  public readonly differences: Difference[] = [];
+
+  public constructor(
+    private readonly isOfBuiltInKind: boolean,
+    private readonly hasVariables: boolean,
+  ) {}
+
+  public compare(wanted: unknown, live: unknown, place: Place): void {
+    if (Array.isArray(wanted)) this.compareLists(wanted, Array.isArray(live) ? live : [], place);
+    else if (isFields(wanted)) this.compareMaps(wanted, isFields(live) ? live : {}, place);
+    else if (!this.isSameValue(wanted, live, place.path)) this.add(place, wanted, live);
+  }
+
+  /** The view has kept no values in the Secret. Those of an encrypted one are unknown, so only its keys count. */
+  public compareSecret(wanted: KubeObject, live: KubeObject, root: Place): void {
+    const values = new Map<string, Buffer>();
+    for (const [section, encoding] of [['data', 'base64'] as const, ['stringData', 'utf8'] as const]) {
+      for (const [key, value] of Object.entries(fieldsAt(wanted, section))) {
+        values.set(key, Buffer.from(typeof value === 'string' ? value : '', encoding));
+      }
+    }
+    const data = atField(root, 'data');
+    const liveKeys = Object.keys(fieldsAt(live, 'data'));
+    for (const [key, value] of values) {
+      const isUnknown = isEncrypted(wanted) || (this.hasVariables && VARIABLE.test(value.toString()));
+      const isSame = isUnknown ? liveKeys.includes(key) : hadValue(live, key, value);
+      if (!isSame) this.add(atField(data, key));
+    }
+    for (const key of liveKeys.filter((each) => !values.has(each))) {
+      const places = [atField(data, key), atField(atField(root, 'stringData'), key)];
+      if (places.some(({ shares }) => shares.some(({ isApplier }) => isApplier))) this.add(places[0]);
+    }
+  }
+
+  private compareMaps(wanted: Fields, live: Fields, place: Place): void {
+    for (const [key, value] of Object.entries(wanted)) {
+      if (value !== null && value !== undefined) this.compare(value, field(live, key), atField(place, key));
+    }
+    for (const [key, value] of Object.entries(live)) {
+      if ((field(wanted, key) ?? null) === null) this.checkExtra(key, value, atField(place, key));
+    }
+  }
+
+  /** A field that the output lacks is left from an older version if an apply sent it. Otherwise it is a default. */
+  private checkExtra(key: string, value: unknown, place: Place): void {
+    if (value === undefined || value === null || ENGINE_MARK.test(key)) return;
+    const share = place.shares.find(({ isApplier }) => isApplier);
+    const wasSent = (place.lastApplied ?? null) !== null || (share !== undefined && !share.isInsideAtomic);
+    if (wasSent && isFields(value) && Object.keys(value).length > 0) return this.compareMaps({}, value, place);
+    const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind && !DEFAULTS_IN_LISTS.has(key);
+    if ((wasSent || isNoDefault) && !isEmpty(value)) this.add(place);
+  }
+
+  private compareLists(wanted: readonly unknown[], live: readonly unknown[], place: Place): void {
+    const wantedNames = new Set(wanted.map((item) => stringAt(item, 'name')));
+    const isAddedByOthers = (item: unknown): boolean => {
+      const name = stringAt(item, 'name');
+      if (name === undefined || wantedNames.has(name)) return false;
+      const sent = Array.isArray(place.lastApplied) ? place.lastApplied : [];
+      if (sent.some((each) => stringAt(each, 'name') === name)) return false;
+      const hasApplier = place.lastApplied !== undefined || place.shares.some(({ isApplier }) => isApplier);
+      return hasApplier && !sharesOfItem(place.shares, item).some(({ isApplier }) => isApplier);
+    };
+    // Such as a sidecar, or a ServiceAccount's pull Secret.
+    const own = this.isOfBuiltInKind ? live.filter((item) => !isAddedByOthers(item)) : live;
+    if (own.length !== wanted.length) return this.add(place);
+    wanted.forEach((item, index) => this.compare(item, own[index], atItem(place, index, own[index])));
+  }
+
+  private isSameValue(wanted: unknown, live: unknown, path: FieldPath): boolean {
+    if (wanted === live) return true;
+    // The API server drops most empty values.
+    if (isEmpty(wanted)) return live === undefined || live === null || FILLED_WHEN_EMPTY.has(String(path.at(-1)));
+    if (live === undefined || typeof live === 'object') return false;
+    const [wantedText, liveText] = [wanted, live].map(String);
+    if (this.hasVariables && VARIABLE.test(wantedText)) return hasInOrder(liveText, wantedText.split(VARIABLE));
+    const quantity = QUANTITIES.test(String(path.at(-2))) ? parseQuantity(wanted) : undefined;
+    return quantity !== undefined && quantity === parseQuantity(live);
+  }
+
+  private add({ path, shares, lastApplied }: Place, wanted?: unknown, live?: unknown): void {
+    const isApplied = shares.some(({ isApplier }) => isApplier) || (live !== undefined && lastApplied === live);
+    const isShown = SHOWN.has(String(path.at(-1))) && !DATA.includes(String(path[0])) && live !== undefined;
+    this.differences.push({
+      path,
+      values: isShown ? { wanted: JSON.stringify(wanted), live: JSON.stringify(live) } : undefined,
+      isApplied,
+      changedBy: isApplied ? undefined : shares[0]?.manager,
+    });
+  }
+}
+
+function atField({ path, shares, lastApplied }: Place, key: string): Place {
+  return { path: [...path, key], shares: sharesOfField(shares, key), lastApplied: field(lastApplied, key) };
+}
+
+function atItem({ path, shares, lastApplied }: Place, index: number, item: unknown): Place {
+  return { path: [...path, index], shares: sharesOfItem(shares, item), lastApplied: field(lastApplied, index) };
+}
+
+function isEmpty(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return !value;
+  return Array.isArray(value) ? value.length === 0 : Object.values(value).every(isEmpty);
+}
+
+/** Whether a text starts with the first piece, ends with the last, and has the others between. */
+function hasInOrder(text: string, pieces: readonly string[]): boolean {
+  let position = 0;
+  for (const piece of pieces) {
+    const start = text.indexOf(piece, position);
+    if (start < 0) return false;
+    position = start + piece.length;
+  }
+  return text.startsWith(pieces[0]) && text.endsWith(pieces.at(-1)!);
+}
