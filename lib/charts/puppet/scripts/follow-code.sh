@@ -94,10 +94,10 @@ try_flush() {
   [[ ! -d $ENVIRONMENT_FOLDER ]] || is_placeholder "$ENVIRONMENT_FOLDER" || has_code=yes
   [[ -n $has_code ]] || rm -f "$replaced${ENVIRONMENT_FOLDER##*/}"
   if answer=$(flush); then
-    say 'flushed the environment cache'
     flushed="$versions $files" complaint='' flushed_at=$(date +%s)
     [[ -z $has_code ]] || : >"$replaced${ENVIRONMENT_FOLDER##*/}"
     report 1
+    say 'flushed the environment cache'
     put "$status/flushed" 644 <<<"$versions"
     return
   fi
