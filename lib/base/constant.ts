@@ -10,6 +10,16 @@ export function constant<T extends object>(data: T): T {
   return frozen;
 }
 
+/** A constant with exactly this plain data, nulls included. Each part of it is a constant too. */
+export function frozenCopy<T>(data: T): T {
+  if (typeof data !== 'object' || data === null || constants.has(data)) return data;
+  const copy = Array.isArray(data)
+    ? data.map(frozenCopy)
+    : Object.fromEntries(Object.entries(data).map(([key, value]) => [key, frozenCopy(value)]));
+  constants.add(Object.freeze(copy));
+  return copy as T;
+}
+
 export function isConstant(value: unknown): value is object {
   return typeof value === 'object' && value !== null && constants.has(value);
 }

@@ -1,3 +1,5 @@
+import { perConstant } from '../base/constant';
+import { repeatsAsConstants } from '../base/repeats';
 import { canonicalJson } from '../manifest/hash';
 import type { HooksLock } from './hooks';
 import type { Lock, ReleaseLock, RevisionEntry, Rollback } from './lock';
@@ -34,7 +36,7 @@ export function lockToFiles(lock: Lock): Map<string, string> {
   if (lock.plainObjects.size > 0) files.set(PLAIN_FILE, plainObjectsText(lock.plainObjects));
   for (const [name, release] of lock.releases) files.set(`releases/${name}.json`, releaseText(release));
   for (const [history, entries] of lock.revisions) {
-    for (const entry of entries) files.set(revisionPath(history, entry.hash), revisionText(entry));
+    for (const entry of entries) files.set(revisionPath(history, entry.hash), revisionText(asConstant(entry)));
   }
   for (const [history, rollback] of lock.rollbacks) {
     files.set(revisionPath(history, ROLLBACK_NAME), rollbackText(rollback));
@@ -86,16 +88,18 @@ function releaseText(release: ReleaseLock): string {
   return jsonWithObjectLines(fields, objects, release.hooks);
 }
 
-function revisionText({ seq, consumers, adopted, data, binaryData, secret }: RevisionEntry): string {
-  return indentedJson({
+const asConstant = repeatsAsConstants<RevisionEntry>(({ hash }) => hash);
+
+const revisionText = perConstant(({ seq, consumers, adopted, data, binaryData, secret }: RevisionEntry): string =>
+  indentedJson({
     seq,
     consumers,
     adopted: omitIfFalse(adopted),
     data: inKeyOrder(data),
     binaryData: inKeyOrder(binaryData),
     secret: withSortedKeys(secret),
-  });
-}
+  }),
+);
 
 export function rollbackText({ to, from }: Rollback): string {
   return indentedJson({ to, from });

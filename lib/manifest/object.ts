@@ -1,5 +1,6 @@
 import type { IObjectMeta } from '@kubernetes-models/apimachinery/apis/meta/v1/ObjectMeta';
 import { type FieldPath, type Fields, isFields } from '../base/fields';
+import { remembered } from '../base/remember';
 
 export { type FieldPath, type Fields, formatPath, isFields } from '../base/fields';
 
@@ -59,11 +60,12 @@ export function objectKey(object: KubeObject): string {
   return keyOf(identityOf(object));
 }
 
-export function parseKey(key: string): Identity {
+/** Most steps ask for the same keys again. */
+export const parseKey = remembered((key): Identity => {
   const [type, namespace, ...name] = key.split('/');
   const [kind, ...group] = type.split('.');
   return { group: group.join('.'), kind, namespace, name: name.join('/') };
-}
+});
 
 /** An object's kind, namespace and name for messages, such as `Deployment shop/web`. */
 export function describe(subject: Identity | KubeObject): string {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { perConstant } from '../base/constant';
 import { canonicalJson, contentHash } from '../manifest/hash';
 import { type KubeObject, objectKey } from '../manifest/object';
 import { toYamlFile } from '../manifest/write-yaml';
@@ -102,9 +103,7 @@ export function clusterOfPath(path: string): string | undefined {
   return isMark ? steps.slice(0, start).join('/') : undefined;
 }
 
-export function yamlFile(document: object): string {
-  return toYamlFile(YAML_HEADER, document);
-}
+export const yamlFile = perConstant((document: object): string => toYamlFile(YAML_HEADER, document));
 
 export function kustomizationFile(resources: readonly string[], patches?: readonly object[]): string {
   return yamlFile({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources, patches });

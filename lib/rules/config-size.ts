@@ -6,6 +6,7 @@ const LIMIT = 1024 * 1024;
 export const configSize: Rule = {
   id: 'config-size',
   summary: 'A ConfigMap with more than 1 MiB of data.',
+  perObject: true,
   *check({ subjects }) {
     for (const subject of subjects) {
       if (!isKind(subject.object, 'ConfigMap')) continue;

@@ -9,6 +9,7 @@ const isNoMode = (value: unknown): boolean =>
 export const fileMode: Rule = {
   id: 'file-mode',
   summary: "A volume's file mode above 511, which is an octal mode typed in decimal, or a mode given as text.",
+  perObject: true,
   *check({ subjects }) {
     for (const subject of subjects) {
       for (const pod of podSpecsOf(subject.object)) {

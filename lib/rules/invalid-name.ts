@@ -105,5 +105,6 @@ function faults<S extends Subject>(subject: S, closed: boolean): Finding<S>[] {
 export const invalidName: Rule = {
   id: 'invalid-name',
   summary: 'An invalid or overlong name, label, data key, volume name or container name, or `generateName`.',
+  perObject: true,
   check: ({ subjects, closed }) => subjects.flatMap((subject) => faults(subject, closed)),
 };

@@ -4,6 +4,7 @@ import type { Rule } from './rule';
 export const notText: Rule = {
   id: 'not-text',
   summary: 'An annotation or a ConfigMap value that is a number, a boolean or a structure.',
+  perObject: true,
   *check({ subjects }) {
     for (const subject of subjects) {
       const sections = isKind(subject.object, 'ConfigMap') ? [['data'], ['binaryData']] : [];

@@ -39,5 +39,7 @@ export interface Rule {
   /** Stable: users name it to switch the rule off. */
   readonly id: string;
   readonly summary: string;
+  /** It judges each object by itself, so an object that has passed in one cluster passes in the next. */
+  readonly perObject?: true;
   check<S extends Subject>(context: CheckContext<S>): Iterable<Finding<S>>;
 }

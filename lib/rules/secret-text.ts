@@ -10,6 +10,7 @@ const ID = 'secret-text';
 export const secretText: Rule = {
   id: ID,
   summary: 'A private key, token or password outside the data of a Secret. A guess at one is a warning.',
+  perObject: true,
   *check({ subjects, closed }) {
     for (const subject of subjects) {
       const { object } = subject;

@@ -28,6 +28,7 @@ const isClear = perConstant((section: unknown) => findScalars(section, isFault).
 export const unsafeText: Rule = {
   id: 'unsafe-text',
   summary: 'Text that kubectl, kustomize or Flux would change or reject, or a number that JSON cannot hold.',
+  perObject: true,
   *check({ subjects }) {
     for (const subject of subjects) {
       yield* unsafeAnnotations(subject);

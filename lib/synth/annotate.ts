@@ -1,5 +1,5 @@
-import { sortedUnique } from '../base/collections';
-import { perConstant } from '../base/constant';
+import { getOrAdd, sortedUnique } from '../base/collections';
+import { frozenCopy, isConstant, perConstant } from '../base/constant';
 import { remembered } from '../base/remember';
 import { annotation, ARGO, FLUX, HOOKLESS, mergedList, withAnnotations } from '../manifest/annotations';
 import { isFilledInCluster } from '../manifest/catalog';
@@ -29,7 +29,15 @@ export interface Placement {
 }
 
 /** Adds what each engine needs to know. All of it goes on the object itself, never into a pod template. */
-export function annotate(object: KubeObject, { wave, protect, reloader, foreignCrd }: Placement): KubeObject {
+export function annotate(object: KubeObject, placement: Placement): KubeObject {
+  if (!isConstant(object)) return withEngineAnnotations(object, placement);
+  const byPlacement = annotatedConstants(object);
+  return getOrAdd(byPlacement, JSON.stringify(placement), () => frozenCopy(withEngineAnnotations(object, placement)));
+}
+
+const annotatedConstants = perConstant(() => new Map<string, KubeObject>());
+
+function withEngineAnnotations(object: KubeObject, { wave, protect, reloader, foreignCrd }: Placement): KubeObject {
   const { mostBytes, isHarmed } = traitsOf(object);
   const isLarge = mostBytes > LARGE_OBJECT_BYTES && Buffer.byteLength(JSON.stringify(object)) > LARGE_OBJECT_BYTES;
   const mustKeep = protect || isProtected(object);

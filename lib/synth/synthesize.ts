@@ -20,6 +20,7 @@ import type { PlainObject, ReleaseInput, RemovedRelease, Resource, SynthesizedRe
 import { checkMoves, checkRemovals, deployedObjects } from './moves';
 import { nextReleaseLocks } from './next-lock';
 import { placeRelease } from './place';
+import { repeatedObjects } from './repeated';
 import { applyRevisions } from './revisions/apply';
 import { RECORD_CRD } from './revisions/records';
 import { applyScope } from './scope';
@@ -38,6 +39,9 @@ export interface Synthesis {
   readonly warnings: readonly Problem[];
 }
 
+const asWritten = repeatedObjects();
+const asRenamed = repeatedObjects();
+
 /**
  * From plain objects to finished ones in waves. It is a pure function, and throws every problem at once.
  *
@@ -51,7 +55,7 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   const scoped = applyScope(input.resources, input.releases, report);
   const withConfig = deployEditedConfig(scoped, input, lock, report);
   const { resources: withGenerators, dependencies } = applyRecipes(withConfig.resources, input, report);
-  const owned = resourcesWithOwners(withGenerators, input, sharedRelease, lock);
+  const owned = resourcesWithOwners(withGenerators, input, sharedRelease, lock).map(asWritten);
   const releases = allReleases(input, owned, sharedRelease);
   validate(input, releases, owned, report);
   checkRemovals(releases, removed, lock, report);
@@ -68,7 +72,7 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   const { resources: withRevisions, revisions } = applyRevisions(owned, revisionContext, report);
   const schedule = scheduleHooks(withRevisions, lock, input, report);
   checkDeadlines(input, schedule.resources, report);
-  const resources = nameJobs(schedule.resources, report, schedule.naming);
+  const resources = nameJobs(schedule.resources, report, schedule.naming).map(asRenamed);
 
   const catalog = new Catalog(resources, input.existing);
   // A name with its hash may be one that another object was given.

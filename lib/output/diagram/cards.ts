@@ -76,10 +76,11 @@ function isGuessed({ cause }: Placement): boolean {
 }
 
 function byKind(members: readonly Placement[], release: SynthesizedRelease): string[] {
-  const releasePrefix = new RegExp(`^${release.name}(?=-)`);
+  const withoutRelease = (name: string): string =>
+    name.startsWith(`${release.name}-`) ? `\u2026${name.slice(release.name.length)}` : name;
   return [...groupBy(members, ({ key }) => parseKey(key).kind)].map(([kind, ofKind]) => {
     const names = ofKind.map(({ key }) => shortName(key, release).slice(kind.length + 1));
-    const shown = abridged(names.map((name) => name.replace(releasePrefix, '…')));
+    const shown = abridged(names.map(withoutRelease));
     return escape(`${kind} ${shown.join(', ')}`);
   });
 }
