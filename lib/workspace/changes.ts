@@ -9,7 +9,7 @@ import { isEarlierRender, isGeneratedAt } from '../output/read/ownership';
 import type { Draft } from './draft';
 import { displayPath, listFiles } from './files';
 import { type Comparison, type IsOurs, SharedFolder } from './folder';
-import { type Change, isStaged } from './write';
+import { type Change, isStaged, withStaged } from './write';
 
 /**
  * What differs, in the order to apply it in: the output, then the lock's main file and its revisions, then the rest of
@@ -27,7 +27,7 @@ export function changesFor(draft: Draft): Comparison {
 
 function outputChanges(draft: Draft): Comparison {
   const { outdir, files } = draft;
-  const folder = new SharedFolder(outdir);
+  const folder = new SharedFolder(outdir, OWN_FOLDERS);
   const hasLock = !draft.isFirst || existsSync(join(draft.lockDir, MAIN_FILE));
   const headerless = new Set(draft.earlierFiles);
 
@@ -39,7 +39,7 @@ function outputChanges(draft: Draft): Comparison {
   };
   const writes = folder.writes(files, mayOverwrite);
 
-  const present = listFiles(outdir, OWN_FOLDERS);
+  const present = listFiles(outdir, withStaged(OWN_FOLDERS));
   const unwanted = [...present, ...headerless].filter((path) => !files.has(path) && !isStaged(path));
   const removals = folder.removals(unwanted, (path, text) => headerless.has(path) || isGeneratedAt(path, text));
   const leftovers = present.filter(isStaged).map((path) => folder.removal(path));
@@ -56,11 +56,11 @@ function outputChanges(draft: Draft): Comparison {
 }
 
 function lockChanges({ lockDir, lockFiles }: Draft): Omit<Comparison, 'warnings'> {
-  const folder = new SharedFolder(lockDir);
+  const folder = new SharedFolder(lockDir, LOCK_FOLDERS);
   const writes = folder.writes(lockFiles, isOwnLockFile);
   writes.changes.sort((a, b) => lockOrder(a.path) - lockOrder(b.path));
 
-  const present = listFiles(lockDir, LOCK_FOLDERS);
+  const present = listFiles(lockDir, withStaged(LOCK_FOLDERS));
   const unwanted = present.filter((path) => isLockFile(path) && !lockFiles.has(path));
   const removals = folder.removals(unwanted, isOwnLockFile);
   const leftovers = present.filter(isStaged).map((path) => folder.removal(path));

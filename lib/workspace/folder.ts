@@ -6,7 +6,7 @@ import type { Files } from '../output/layout';
 import { displayPath, isAbsent } from './files';
 import { readBytesIfPresent, unreadable } from './input';
 import { progress } from './progress';
-import type { Change } from './write';
+import { type Change, topOf } from './write';
 
 /** What it takes to bring a folder up to date. With any error, none of it may be done. */
 export interface Comparison {
@@ -25,7 +25,11 @@ export type IsOurs = (path: string, text: string) => boolean;
 export class SharedFolder {
   private readonly stats = new Map<string, Stats | undefined>();
 
-  public constructor(private readonly folder: string) {}
+  /** `ownFolders` are those directly below it where only we create files. */
+  public constructor(
+    private readonly folder: string,
+    private readonly ownFolders: readonly string[] = [],
+  ) {}
 
   /** The writes that give the folder these files, and a refusal for each file of the user's that is in the way. */
   public writes(files: Files, isOurs: IsOurs): Omit<Comparison, 'warnings'> {
@@ -36,7 +40,9 @@ export class SharedFolder {
       progress.count('comparing files', compared++, files.size);
       const current = this.bytes(path);
       if (current && isSameText(current.toString(), text)) continue;
-      changes.push({ folder: this.folder, path, text, isNew: current === undefined });
+      const top = topOf(path);
+      const inNewFolder = top !== path && this.ownFolders.includes(top) && this.stat(top) === undefined;
+      changes.push({ folder: this.folder, path, text, isNew: current === undefined, inNewFolder });
       const obstacle = this.obstacle(path, current, isOurs);
       if (obstacle) errors.set(obstacle.place, obstacle);
     }

@@ -18,10 +18,10 @@ function reset(files: Record<string, string>) {
   writeFiles(cwd, files);
 }
 
-function sabotaged(FAULT: string, at: number) {
-  reset(before);
+function sabotaged(FAULT: string, at: number, start = before, number = 3) {
+  reset(start);
   const env = { ...process.env, FAULT, FAULT_AT: String(at), FAULT_BELOW: cwd };
-  return spawnSync(process.execPath, ['--require', join(__dirname, 'sabotage.js'), PROGRAM, '3'], {
+  return spawnSync(process.execPath, ['--require', join(__dirname, 'sabotage.js'), PROGRAM, String(number)], {
     cwd,
     env,
     encoding: 'utf8',
@@ -62,6 +62,27 @@ test('killed at any change to the disk, it leaves a lock that opens, and the nex
   }
   expect(at).toBeGreaterThan(20);
   expect(readFiles(cwd)).toEqual(after);
+});
+
+test('a first run that is killed leaves nothing of itself in the output of the next', () => {
+  reset({});
+  version(2, cwd).synth();
+  const clean = readFiles(cwd);
+  let leftovers = 0;
+  // Once files are in place, the next run is no first one.
+  for (let at = 1; sabotaged('kill', at, {}, 1).signal === 'SIGKILL'; at += 3) {
+    const paths = Object.keys(readFiles(cwd));
+    if (!paths.every((path) => path.includes('.hookless-tmp'))) break;
+    leftovers += paths.length;
+    version(2, cwd).synth();
+    expect({ at, files: readFiles(cwd) }).toEqual({ at, files: clean });
+  }
+  expect(leftovers).toBeGreaterThan(10);
+});
+
+test('a disk that fills in a first run leaves no file', () => {
+  expect(sabotaged('full', 12, {}, 1).stderr).toContain('the disk is full');
+  expect(readFiles(cwd)).toEqual({});
 });
 
 test('a disk that fills at any write changes nothing', () => {

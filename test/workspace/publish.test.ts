@@ -27,6 +27,18 @@ test('stale files go, and files that we did not write stay', () => {
   ]);
 });
 
+test('a folder that a killed run left goes, also when its place has been filled since', () => {
+  const dir = tempDir();
+  synth(dir, ['a']);
+  const before = readFiles(dir);
+  writeFiles(dir, {
+    'dist/releases.hookless-tmp/shop/README.md': '',
+    'hookless-lock/releases.hookless-tmp/a.json': '{',
+  });
+  synth(dir, ['a']);
+  expect(readFiles(dir)).toEqual(before);
+});
+
 test('an unchanged file is not rewritten, and an edited one is restored', () => {
   const dir = tempDir();
   synth(dir, ['a', 'b']);
