@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { build, type Plugin } from 'esbuild';
+import { digestOfOwnCode } from '../lib/helm/chart/cache';
 import { toPosix } from '../lib/workspace/files';
 
 const root = join(__dirname, '..');
@@ -57,6 +58,7 @@ export async function bundleCli(): Promise<void> {
     ...common,
     entryPoints: { 'run-validations': 'lib/commands/shared/validation/runner.ts' },
     plugins: [noEncodingTables, noTokenLog],
+    external: ['js-yaml'],
   });
   const { metafile } = await build({
     ...common,
@@ -65,7 +67,8 @@ export async function bundleCli(): Promise<void> {
     // Every run reads the whole file. Names and short lines stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
-    external: ['kubernetes-models', 'tar'],
+    external: ['js-yaml', 'kubernetes-models', 'tar'],
+    define: { BUNDLED_CODE_DIGEST: JSON.stringify(digestOfOwnCode()) },
     // cdk8s brings a second copy.
     alias: { yaml: 'yaml' },
     metafile: true,

@@ -12,7 +12,9 @@ const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** The layers whose code shapes an entry. */
 const CODE = ['base', 'helm', 'manifest', 'rules', 'synth'];
-let codeDigest: string | undefined;
+/** The CLI's bundle has it built in, which spares each run the reading of those files. */
+declare const BUNDLED_CODE_DIGEST: string | undefined;
+let codeDigest = typeof BUNDLED_CODE_DIGEST === 'string' ? BUNDLED_CODE_DIGEST : undefined;
 
 /**
  * One result, kept outside the repository.
@@ -62,7 +64,7 @@ function removeUnused(folder: string): void {
 }
 
 /** A version number would not tell two builds apart. */
-function digestOfOwnCode(): string {
+export function digestOfOwnCode(): string {
   const root = join(__dirname, '..', '..');
   const paths = listFiles(root, CODE).filter((path) => !path.endsWith('.d.ts'));
   return digestOfFiles(new Map(paths.map((path) => [path, readFileSync(join(root, path))])));

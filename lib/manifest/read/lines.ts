@@ -3,7 +3,8 @@ import { HooklessError } from '../../base/problems';
 import type { FieldPath } from '../object';
 import { keyText, resolvePlain } from './scalar';
 import type { Chunk } from './split';
-import { parseSyntax, type Syntax } from './syntax';
+import { parseAnySyntax } from './syntax';
+import type { Syntax } from './syntax-tree';
 
 /** Where a value is written, and where each value inside it is. */
 interface Lines {
@@ -32,7 +33,7 @@ export function lineFinder(chunk: Chunk, file: string, firstLine: number): (path
 
 function index(chunk: Chunk, file: string, line: number): Lines {
   try {
-    const syntax = parseSyntax(chunk, file);
+    const syntax = parseAnySyntax(chunk, file);
     return linesOf(syntax, syntax.root, line);
   } catch (error) {
     // JSON may hold what the YAML parser refuses.

@@ -1,20 +1,22 @@
-import { Composer, CST, type ErrorCode, LineCounter, type ParsedNode, Parser } from 'yaml';
+import { Composer, CST, type ErrorCode, LineCounter, Parser } from 'yaml';
 import { LIMITS, overLimit } from '../../base/limits';
 import { HooklessError } from '../../base/problems';
+import { isLargeCrd, parsePlainSyntax } from './large-crd';
 import { goLexemes } from './lexer';
 import type { Chunk } from './split';
+import type { Syntax } from './syntax-tree';
 import { countLines } from './text';
-
-/** One document's syntax tree. Every scalar in it is still text. */
-export interface Syntax {
-  readonly root: ParsedNode | null;
-  lineAt(offset: number): number;
-}
 
 /** Parses one document, allowing what Go's parser allows beyond the YAML specification. */
 export function parseSyntax(chunk: Chunk, file: string): Syntax {
   refuseUnprintable(chunk, file);
   refuseOversized(chunk, file);
+  const quickly = isLargeCrd(chunk) ? parsePlainSyntax(chunk) : undefined;
+  return quickly ?? parseAnySyntax(chunk, file);
+}
+
+/** The slower way, which knows where every node is. */
+export function parseAnySyntax(chunk: Chunk, file: string): Syntax {
   const lines = new LineCounter();
   lines.addNewLine(0);
   const lineAt = (offset: number): number => chunk.firstLine + lines.linePos(offset).line - 1;

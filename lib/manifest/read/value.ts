@@ -3,7 +3,7 @@ import { LIMITS, overLimit } from '../../base/limits';
 import { HooklessError } from '../../base/problems';
 import { type Fields, isFields } from '../object';
 import { type GoScalar, keyText, resolvePlain } from './scalar';
-import type { Syntax } from './syntax';
+import type { Syntax } from './syntax-tree';
 
 /** Whose reading to follow. They differ in large integers alone: Helm rounds them, and kubectl keeps every digit. */
 export type Dialect = 'kubectl' | 'helm';
