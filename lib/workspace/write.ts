@@ -4,7 +4,7 @@ import { displayPath, errorCode } from './files';
 import { progress } from './progress';
 import { cannotWrite } from './write-error';
 
-/** Ends the name of a file or folder that is still being written. A killed run leaves these, and the next removes them. */
+/** Ends the name of a file or folder that is being written. A killed run leaves these, and the next removes them. */
 const STAGED = '.hookless-tmp';
 
 /** With the encoding named, Node writes text without a buffer in between. */

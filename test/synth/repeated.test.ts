@@ -13,7 +13,9 @@ function cluster(name: string, spec: object) {
 }
 
 test('clusters that are alike get the same files, from one shared object', () => {
-  const apps = Array.from({ length: CLUSTERS }, () => cluster('alike', { values: { removed: null, list: [1, 'two\nlines'] } }));
+  const apps = Array.from({ length: CLUSTERS }, () =>
+    cluster('alike', { values: { removed: null, list: [1, 'two\nlines'] } }),
+  );
   const [first, ...others] = apps.map((app) => app.preview().files);
   for (const files of others) expect(files).toEqual(first);
   expect([...first.values()].join('')).toContain('removed: null');
@@ -53,5 +55,6 @@ test.each([
   ['secret-text', 'leaks', { url: 'postgres://app:Zk8qLm2xVt9w@db/app' }],
   ['invalid-name', 'Not_A_Name', {}],
 ])('%s is found in every cluster', (rule, name, spec) => {
-  for (let count = 0; count < CLUSTERS; count++) expect(problemsOf(() => cluster(name, spec).preview())).toMatchObject([{ rule }]);
+  for (let count = 0; count < CLUSTERS; count++)
+    expect(problemsOf(() => cluster(name, spec).preview())).toMatchObject([{ rule }]);
 });
