@@ -48,7 +48,15 @@ export class AwaitedJobs {
   }
 
   public named(workload: KubeObject): Item[] {
-    return [...this.jobsNamedBy(workload).keys()];
+    const texts = [workload, ...this.waitingScriptsOf(workload)];
+    return [...new Set(texts.flatMap((object) => [...this.jobsNamedBy(object).keys()]))];
+  }
+
+  /** Charts keep the script of an init container in a ConfigMap. */
+  private waitingScriptsOf(workload: KubeObject): KubeObject[] {
+    return referencesOf(workload)
+      .flatMap((reference) => this.catalog.resolve(reference)?.subject.object ?? [])
+      .filter((config) => isKind(config, 'ConfigMap') && passagesOf(config).some(({ text }) => WAITS.test(text)));
   }
 
   private makersFor(workload: KubeObject): Item[] {

@@ -10,7 +10,7 @@ import type { Item } from './model';
 
 /** `postgres://`, `user@`, `-h `, `DB_HOST=` or `"servers": "a:1,`. */
 const BEFORE_HOST =
-  /(?:\/\/|@|@tcp\(|\s-h ?|(?:host|hostname|addr|address|server|url|uri|endpoint|dsn|broker)s?["']?[=: ][\s"'[]*(?:[\w.:-]+,)*)$/i;
+  /(?:\/\/|@|@tcp\(|\s-h ?|(?:host|hostname|addr|address|server|url|uri|endpoint|dsn|broker|seed|peer|contact[_-]?point)s?["']?[=: ][\s"'[]*(?:[\w.:-]+,)*)$/i;
 /** `:5432`, or the port that follows a host in `nc -z db 5432`. */
 const AFTER_HOST = /^[: ]\d{2,5}(?![\w.])/;
 /** What follows the user's name in a URL. */
@@ -85,10 +85,15 @@ export class NamedWorkloads {
       const before = text.slice(Math.max(0, index - CONTEXT_LENGTH), index);
       const after = text.slice(index + word.length, index + word.length + CONTEXT_LENGTH);
       if (AFTER_USER.test(after)) continue;
-      const isCertain = /\.svc(?:\.|$)/.test(word) || BEFORE_HOST.test(before) || AFTER_HOST.test(after);
+      const isQualified = /\.svc(?:\.|$)/.test(word) || this.isInOwnNamespace(word, name);
+      const isCertain = isQualified || BEFORE_HOST.test(before) || AFTER_HOST.test(after);
       if (isCertain || !BEFORE_OTHER_NAME.test(before)) hosts.push({ name, isCertain });
     }
     return hosts;
+  }
+
+  private isInOwnNamespace(word: string, service: string): boolean {
+    return this.byService.get(service)?.some(({ object }) => word === `${service}.${object.metadata.namespace}`) ?? false;
   }
 }
 

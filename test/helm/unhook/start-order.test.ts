@@ -13,6 +13,8 @@ describe('a hook comes no earlier than a workload that it names', () => {
   test.each([
     ['a variable', variable('DB_HOST', 'db')],
     ['a URL', variable('DATABASE', 'postgres://shop@db.shop.svc:5432/shop')],
+    ['a list of seeds', variable('CASSANDRA_SEEDS', 'db')],
+    ['a name with its namespace', variable('TARGET', 'db.shop')],
     ['a list', variable('SERVERS', 'elsewhere:1,db')],
     ["a pod's address", variable('PEER', 'db-0.db.shop.svc.cluster.local')],
     ['a flag', { container: { args: ['pg_dump', '-h', 'db', '-d', 'shop'] } }],
@@ -100,6 +102,18 @@ describe('a post hook that pods wait for starts with them', () => {
   ])('in %s', async (_, name, jobPod, appPod) => {
     const input = [deployment('shop', appPod), hook(AFTER, job(name, jobPod)), hook(AFTER, job('announce'), 1)];
     expect((await unhook(input)).waves('Deployment/shop', `Job/${name}`, 'Job/announce')).toEqual([98, 98, 99]);
+  });
+
+  test('by its name, in a script that a ConfigMap holds', async () => {
+    const chart = (script: string) => [
+      hook(AFTER, job('prepare')),
+      configMap('scripts', { 'start.sh': script }),
+      deployment('shop', mounts.config('scripts')),
+    ];
+    const waiting = await unhook(chart('kubectl wait --for=condition=complete job/prepare'));
+    expect(waiting.waves('Deployment/shop', 'Job/prepare')).toEqual([99, 99]);
+    const other = await unhook(chart('echo "see the logs of job/prepare"'));
+    expect(other.waves('Deployment/shop', 'Job/prepare')).toEqual([98, 99]);
   });
 
   test('even where the lock holds the pods in an earlier wave', async () => {
