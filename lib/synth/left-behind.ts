@@ -8,11 +8,12 @@ import { deployedObjects, MOST_LEFT_BEHIND } from './moves';
 /**
  * Marks in the lock the objects that have left the output while protected, and warns of those that leave now.
  * The mark tells `plan` that the user expects one to stay, which it does only if its protection was deployed.
+ * `isNeeded` says which of them the app still uses.
  */
-export function withObjectsLeftBehind(before: Lock, after: Lock, report: Report): Lock {
+export function withObjectsLeftBehind(before: Lock, after: Lock, report: Report, isNeeded: (key: string) => boolean = () => false): Lock {
   const objectsAfter = deployedObjects(after);
   const releases = new Map(after.releases);
-  for (const [name, { objects }] of before.releases) {
+  for (const [name, { objects, hooks }] of before.releases) {
     const release = after.releases.get(name);
     const left = [...objects].filter(([key, entry]) => isMeantToStay(entry) && !objectsAfter.has(key));
     if (!release || left.length === 0) continue;
@@ -21,7 +22,11 @@ export function withObjectsLeftBehind(before: Lock, after: Lock, report: Report)
     for (const [key, { wave }] of left) marked.set(key, { wave, ...marked.get(key), gone: true, left: true });
     releases.set(name, { ...release, objects: marked });
     // The objects of an orphaned release have a warning of their own.
-    if (release.removed !== 'orphan') warn(name, left, report);
+    if (release.removed === 'orphan') continue;
+    // The warning advises deletion, and an install-only Job that is deleted before this commit deploys runs again.
+    const mustStay = (key: string): boolean => hooks?.tracked[key]?.runsAt === 'install' || isNeeded(key);
+    const toWarnOf = left.filter(([key, entry]) => !(entry.protected && mustStay(key)));
+    warn(name, toWarnOf, report);
   }
   return { ...after, releases };
 }

@@ -22,7 +22,7 @@ export function prunedSecretsInUse(
     const maker = catalog.resolve(secret)?.subject;
     // An operator fills the Secret again from its store.
     if (maker && !isGeneratorObject(maker.object)) return [];
-    const user = maker ?? resources.find(({ object }) => referencesOf(object).some((target) => keyOf(target) === key));
+    const user = maker ?? readerOf(key, resources);
     if (!user) return [];
     return [
       {
@@ -32,4 +32,14 @@ export function prunedSecretsInUse(
       },
     ];
   });
+}
+
+/** Whether a key is that of a Secret which the app reads, or which its generator has taken over. */
+export function isSecretInUse(key: string, resources: readonly Resource[], catalog: Catalog<Resource>): boolean {
+  if (!key.startsWith('Secret/')) return false;
+  return catalog.resolve(parseKey(key)) !== undefined || readerOf(key, resources) !== undefined;
+}
+
+function readerOf(key: string, resources: readonly Resource[]): Resource | undefined {
+  return resources.find(({ object }) => referencesOf(object).some((target) => keyOf(target) === key));
 }

@@ -24,7 +24,7 @@ import { repeatedObjects } from './repeated';
 import { applyRevisions } from './revisions/apply';
 import { RECORD_CRD } from './revisions/records';
 import { applyScope } from './scope';
-import { prunedSecretsInUse } from './secrets-in-use';
+import { isSecretInUse, prunedSecretsInUse } from './secrets-in-use';
 import { assignOwners, DEFAULT_SHARED_RELEASE } from './shared';
 import { checkDeadlines, validate } from './validate';
 import { assignWaves, type ReleaseOrder } from './waves/assign';
@@ -106,7 +106,7 @@ export function synthesize(givenInput: SynthInput, givenLock: Lock): Synthesis {
   };
   checkMoves(lock, nextLock, (key) => placeOf(key, resources, plainObjects), resetReleases, report);
   report.errors.push(...prunedSecretsInUse(lock, nextLock, resources, catalog));
-  const finalLock = withObjectsLeftBehind(lock, nextLock, report);
+  const finalLock = withObjectsLeftBehind(lock, nextLock, report, (key) => isSecretInUse(key, resources, catalog));
   throwIfAny(report.errors);
 
   return { releases: placed, removed: removedReleases(removed, nextLock), lock: finalLock, warnings: report.warnings };

@@ -284,3 +284,10 @@ describe('a folder that the first release wrote', () => {
     expect(await folder.commit(source(), ...flags)).toMatchObject({ runs: [], jobs: ['backup', 'migrate', 'verify'] });
   });
 });
+
+test('no warning advises deleting an install-only Job, which runs again if that commit has not deployed', async () => {
+  const folder = new Folder();
+  const objects = [deployment('web'), hook('post-install', job('restore'))];
+  await folder.commit(objects);
+  expect(await folder.commit(objects, '--installed')).toMatchObject({ code: 0, jobs: [], stderr: '' });
+});

@@ -21,8 +21,15 @@ describe('a kept Secret', () => {
     const folder = new Folder();
     const kept = await folder.commit([db, web], '--keep-secret', 'db');
     expect(kept.get('Secret', 'db').metadata.annotations['kustomize.toolkit.fluxcd.io/prune']).toBe('disabled');
-    expect((await folder.commit([db, web], ...flags)).code).toBe(0);
+    // No warning may tell the user to delete it.
+    expect(await folder.commit([db, web], ...flags)).toMatchObject({ code: 0, stderr: '' });
     expect(allText(folder)).not.toContain('horse');
+  });
+
+  test('is named as left behind once nothing reads it', async () => {
+    const folder = new Folder();
+    await folder.commit([db, web], '--keep-secret', 'db');
+    expect((await folder.commit([db, web], '--existing-secret', 'db=mine')).stderr).toMatch(/left in the.*shop\/db/);
   });
 
   test.each(next)('that was deployed unprotected needs one more commit before %s', async (...flags) => {
