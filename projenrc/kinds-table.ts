@@ -24,9 +24,14 @@ function cellsOf({ references = [], makes = [], ...facts }: KindFacts): string[]
   if (facts.clusterScoped !== undefined) notes.push(facts.clusterScoped ? 'cluster-wide' : 'namespaced');
   if (facts.ready) notes.push(`Flux waits for \`${facts.ready.condition}\``);
   if (facts.order) notes.push(facts.order);
-  if (facts.holdsData) notes.push('holds data');
+  if (facts.holdsData !== undefined) notes.push(describeData(facts.holdsData));
   const targets = sortedUnique(references.map(({ kind }) => kind));
   return [targets.join(', '), [...new Set(makes.map(describeMade))].join(', '), notes.join('; ')];
+}
+
+function describeData(holdsData: KindFacts['holdsData']): string {
+  if (typeof holdsData === 'object') return 'may hold data';
+  return holdsData ? 'holds data' : 'holds no data';
 }
 
 function describeMade({ kind, nameAt, prefix = '', suffix = '', how = 'ready' }: MadeObject): string {
