@@ -51,7 +51,7 @@ export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends 
     private readonly body: T,
   ) {
     checkProps(BODY, body, { place: placeOf(scope, id) });
-    super(scope, id, body as ApiObjectProps);
+    super(scope, id, withPlainMetadata(body) as ApiObjectProps);
   }
 
   /** Adds JSON Patch operations, which are applied in order when the object is rendered. */
@@ -67,7 +67,7 @@ export class Manifest<T extends ManifestShape = ManifestShape & Fields> extends 
     if (this.jsonPatches.length === 0 && !hasCustomResolvers(this) && !firstUnresolved(rest)) {
       return withoutIdleNulls(this, { ...head, ...rest });
     }
-    const resolved = runResolvers({ ...head, ...rest }, this) as KubeObject;
+    const resolved = runResolvers(withPlainModels({ ...head, ...rest }) as Fields, this) as KubeObject;
     const unresolved = firstUnresolved(resolved);
     if (unresolved) {
       throw new HooklessError({
@@ -109,6 +109,25 @@ function firstUnresolved(value: unknown): object | undefined {
     if (found) return found;
   }
   return undefined;
+}
+
+/** cdk8s reads the metadata by itself, and refuses an instance of any class in it. */
+function withPlainMetadata(body: ManifestShape): ManifestShape {
+  if (!firstUnresolved(body.metadata)) return body;
+  return { ...body, metadata: withPlainModels(body.metadata) as object };
+}
+
+/** A copy in which each instance of a `kubernetes-models` class, such as `new Container(...)`, is a plain object. */
+function withPlainModels(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(withPlainModels);
+  if (needsResolving(value) && !isModel(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withPlainModels(child)]));
+}
+
+/** Told by their methods, since each model package may bring its own copy of the base class. */
+function isModel({ toJSON, validate }: { toJSON?: unknown; validate?: unknown }): boolean {
+  return typeof toJSON === 'function' && typeof validate === 'function';
 }
 
 function withSortedKeys(value: unknown): unknown {
