@@ -22,7 +22,7 @@ type Source =
 
 const postgres = (program: string): Source => ({ debian: 'postgresql', file: `/usr/lib/postgresql/*/bin/${program}` });
 
-const TOOLS = {
+export const TOOLS = {
   age: { conda: 'age=1.3.1' },
   'age-keygen': { conda: 'age=1.3.1' },
   argocd: { conda: 'argocd-cli=3.4.3' },
