@@ -79,7 +79,7 @@ export interface FluxOptions {
    */
   readonly name?: string;
   /**
-   * The account that Flux applies as.
+   * The ServiceAccount that Flux applies as.
    * @default - the controller's own
    */
   readonly serviceAccountName?: string;

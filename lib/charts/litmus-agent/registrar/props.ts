@@ -82,7 +82,7 @@ export interface RegistrarProps extends RegistrarOptions {
    */
   readonly caFrom?: CaSource;
   /**
-   * The name of its Deployment, account, Role, binding and Lease.
+   * The name of its Deployment, ServiceAccount, Role, binding and Lease.
    * @default - the release's name plus `-registrar`
    */
   readonly name?: string;

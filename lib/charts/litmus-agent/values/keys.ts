@@ -26,12 +26,12 @@ const COMPONENT = {
   serviceAccount: {
     create: key.flag(
       true,
-      '`false` uses an account that exists. `litmus-admin` and `argo-chaos` are made all the same.',
+      '`false` uses a ServiceAccount that exists. `litmus-admin` and `argo-chaos` are made all the same.',
     ),
-    name: key.text('', 'The account, its roles and its bindings.'),
+    name: key.text('', 'The ServiceAccount, its roles and its bindings.'),
     annotations: key.textMap(
       {},
-      "On the account. The operator's also go on `litmus-admin`, and the workflow-controller's on `argo-chaos`.",
+      "On the ServiceAccount. The operator's also go on `litmus-admin`, and the workflow-controller's on `argo-chaos`.",
     ),
   },
   podAnnotations: key.textMap({}, 'On its pods.'),

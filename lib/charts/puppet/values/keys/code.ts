@@ -62,7 +62,10 @@ export function r10kKeys() {
   return {
     name: key.text('r10k', "The component label in the r10k pod's selector."),
     ...common.templatedImage('r10k'),
-    asSidecar: key.flag(true, 'With `false`, r10k runs in a pod of its own and shares a claim with the servers.'),
+    asSidecar: key.flag(
+      true,
+      'With `false`, r10k runs in a pod of its own and shares a PersistentVolumeClaim with the servers.',
+    ),
     updateStrategy: common.updateStrategy('RollingUpdate'),
     podSecurityContext: common.restricted({ runAsNonRoot: true }),
     containerSecurityContext: common.restricted(common.UNPRIVILEGED),

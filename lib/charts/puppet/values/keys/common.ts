@@ -109,7 +109,7 @@ export function claimSettings(size = '', accessModes: 'ReadWriteOnce'[] = []) {
 }
 
 export const claim = () => ({
-  existingClaim: objectName('A claim to use in place of making one.'),
+  existingClaim: objectName('A PersistentVolumeClaim to use in place of making one.'),
   ...claimSettings(),
 });
 
@@ -160,11 +160,11 @@ export function serviceAccount() {
   return {
     enabled: key.flag(
       false,
-      'Runs the pods as the account that the chart names. Otherwise each component has its own.',
+      'Runs the pods as the ServiceAccount that the chart names. Otherwise each component has its own.',
     ),
-    create: key.flag(false, 'Makes that account.'),
-    accountName: objectName("The account's name."),
-    annotations: key.textMap({}, 'Annotations on the account.'),
+    create: key.flag(false, 'Makes that ServiceAccount.'),
+    accountName: objectName("The ServiceAccount's name."),
+    annotations: key.textMap({}, 'Annotations on the ServiceAccount.'),
   };
 }
 

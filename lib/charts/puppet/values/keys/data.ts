@@ -57,10 +57,10 @@ export function postgresqlKeys() {
     architecture: key.oneOf(
       ['standalone', 'replication'],
       'standalone',
-      "Only finds the chart's claim: the bundled database is one pod.",
+      "Only finds the chart's PersistentVolumeClaim: the bundled database is one pod.",
     ),
-    nameOverride: key.text('', "Only finds the chart's claim."),
-    fullnameOverride: key.text('', "Only finds the chart's claim."),
+    nameOverride: key.text('', "Only finds the chart's PersistentVolumeClaim."),
+    fullnameOverride: key.text('', "Only finds the chart's PersistentVolumeClaim."),
     image: key.noEffect(
       { repository: 'bitnamilegacy/postgresql' },
       "the bundled database runs the official image, not Bitnami's",
@@ -88,7 +88,7 @@ export function postgresqlKeys() {
       ),
       persistence: {
         enabled: key.flag(true, 'With `false` the data lasts as long as the pod.'),
-        existingClaim: common.objectName('A claim to use in place of making one.'),
+        existingClaim: common.objectName('A PersistentVolumeClaim to use in place of making one.'),
         ...claim,
         annotations: key.textMap({ 'helm.sh/resource-policy': 'keep' }, annotations.description),
       },

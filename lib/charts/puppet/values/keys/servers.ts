@@ -90,7 +90,7 @@ function masters(flavor: Flavor) {
   return {
     ...pool(60),
     multiMasters: {
-      enabled: key.flag(false, 'Allows more than one master. They share the CA claim.'),
+      enabled: key.flag(false, 'Allows more than one master. They share the CA PersistentVolumeClaim.'),
       manualScaling: { masters: key.integer(1, 'How many.') },
       autoScaling: {
         enabled: key.flag(false, 'Makes a HorizontalPodAutoscaler.'),
@@ -132,13 +132,16 @@ function compilers() {
 }
 
 function persistence(flavor: Flavor) {
-  const fresh = 'config comes from the image and from customconfigs at every start, and needs no claim';
+  const fresh = 'config comes from the image and from customconfigs at every start, and needs no PersistentVolumeClaim';
   const drop = 'remove it, and move edits made on that volume to puppetserver.customconfigs';
   return {
     ca: common.claim(),
     code: common.claim(),
     data: {
-      enabled: key.flag(flavor.dataClaim, "Keeps the masters' filebucket and stored reports on a claim."),
+      enabled: key.flag(
+        flavor.dataClaim,
+        "Keeps the masters' filebucket and stored reports on a PersistentVolumeClaim.",
+      ),
       ...common.claim(),
     },
     confd: {
@@ -148,7 +151,7 @@ function persistence(flavor: Flavor) {
     server: key.noEffect({}, fresh, drop),
     puppet: key.noEffect(
       {},
-      'each pod builds its /etc/puppetlabs/puppet at every start, and needs no claim',
+      'each pod builds its /etc/puppetlabs/puppet at every start, and needs no PersistentVolumeClaim',
       'remove it, and move edits made on that volume to puppetserver.customentrypoints',
     ),
   };
@@ -177,7 +180,7 @@ export function serverKeys(flavor: Flavor) {
     ),
     extraInitArgs: key.text('', 'Shell text that runs before the server, no longer as root.'),
     preGeneratedCertsJob: {
-      enabled: key.flag(false, 'Fills an empty CA claim from the Secret `<full name>-ca-import`.'),
+      enabled: key.flag(false, 'Fills an empty CA PersistentVolumeClaim from the Secret `<full name>-ca-import`.'),
       importPuppetdb: common.anyDefault(
         key.noEffect(true, "PuppetDB's certificate is issued from the imported CA", common.REMOVE),
         [false],

@@ -39,8 +39,8 @@ function globalKeys(flavor: Flavor) {
     },
     imagePullSecrets: key.listOf(nameOrReference, [], 'Secrets, as `name: x` or `x`.'),
     ...common.environment(),
-    extraLabels: key.textMap({}, 'Labels on the claims.'),
-    storageClass: key.text('', "The class of the bundled database's claim, as in Bitnami's chart."),
+    extraLabels: key.textMap({}, 'Labels on the PersistentVolumeClaims.'),
+    storageClass: key.text('', "The class of the bundled database's PersistentVolumeClaim, as in Bitnami's chart."),
     postgresql: { auth: databaseLoginKeys() },
     r10k: image(flavor.r10k),
     puppetdbexporter: image(CHART_PUPPETDB_EXPORTER),
@@ -207,7 +207,7 @@ function hooklessKeys() {
     ),
     newDatabase: key.flag(
       false,
-      "Starts the bundled database empty even if Bitnami's data is on its claim. That data is left as it is.",
+      "Starts the bundled database empty even if Bitnami's data is on its PersistentVolumeClaim. That data is left as it is.",
     ),
     puppetdbReplicas: key.integer(1, '0 holds PuppetDB back while its database is restored.'),
     exposePuppetdbHttp: key.flag(
@@ -216,7 +216,7 @@ function hooklessKeys() {
     ),
     mountServiceAccountToken: key.flag(
       false,
-      "Gives the token of an account named in `serviceAccount` to all of its pods' containers, as the chart does.",
+      "Gives the token of a ServiceAccount named in `serviceAccount` to all of its pods' containers, as the chart does.",
     ),
     serverGeneration: generationKey('the server'),
     puppetdbGeneration: generationKey('PuppetDB'),
