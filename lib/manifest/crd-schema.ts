@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ImmutableChange } from './immutable';
+import type { ImmutableChange } from './immutable/check';
 import { field, type FieldPath, fieldsAt, isFields, type KubeObject, listAt, stringAt } from './object';
 
 /** The API server checks these itself, in a resource and in one that is embedded in it. */

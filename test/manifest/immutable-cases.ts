@@ -34,6 +34,11 @@ const job: Make = ({ container, ...spec }) =>
   object('batch/v1', 'Job', 'x', { spec: { template: template('x', { restartPolicy: 'Never' }, container), ...spec } });
 const volume: Make = (spec) =>
   global('v1', 'PersistentVolume', { spec: { accessModes: ['ReadWriteOnce'], capacity: { storage: '1Gi' }, ...spec } });
+const original = { kind: 'PersistentVolumeClaim', name: 'a' };
+const csi = { driver: 'example.com', volumeHandle: 'a' };
+const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions: [{ key: 'a', operator: 'Exists' }] }] } };
+const indexed = (completions: number, parallelism: number) => ({ completionMode: 'Indexed', completions, parallelism });
+const tolerations = [{ key: 'a', operator: 'Exists' }];
 const rolling = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
 const version = (name: string, storage: boolean) => ({
   name,
@@ -65,6 +70,23 @@ export const CASES: Case[] = [
     [{ type: 'RollingUpdate' }, { type: 'Recreate' }, true],
     [rolling, { type: 'Recreate' }, false],
     [{ type: 'Recreate' }, undefined, false],
+    [rolling, { type: 'Recreate', rollingUpdate: null }, true],
+  ),
+  ...pairs(
+    'StatefulSet strategy',
+    (updateStrategy) => statefulSet({ updateStrategy }),
+    [undefined, { type: 'OnDelete' }, true],
+    [{ type: 'RollingUpdate' }, { type: 'OnDelete' }, false],
+    [{ rollingUpdate: { partition: 0 } }, { type: 'OnDelete' }, false],
+    [{ type: 'OnDelete' }, undefined, false],
+  ),
+  ...pairs('DaemonSet strategy', (updateStrategy) => workload('DaemonSet', 'x', { updateStrategy }), [undefined, { type: 'OnDelete' }, false]),
+  ...pairs(
+    'volume source',
+    (source) => deployment('x', { pod: { volumes: [{ name: 'v', ...source }] } }),
+    [{}, { configMap: { name: 'a' } }, true],
+    [{}, { emptyDir: { medium: 'Memory' } }, false],
+    [{ emptyDir: {} }, { configMap: { name: 'a' } }, false],
   ),
   ...pairs(
     'StatefulSet',
@@ -93,12 +115,20 @@ export const CASES: Case[] = [
     [{}, { volumeMode: 'Filesystem' }, false],
     [{ volumeName: 'a' }, { volumeName: 'b' }, true],
     [{ volumeName: 'a' }, {}, true],
+    [{}, { resources: { requests: { storage: '1Gi' }, limits: { storage: '2Gi' } } }, true],
+    [{}, { dataSourceRef: original }, true],
+    [{ dataSource: original }, { dataSourceRef: original }, false],
+    [{ dataSource: original }, {}, false],
   ),
   ...pairs(
     'volume',
     volume,
     [{ hostPath: { path: '/a' } }, { hostPath: { path: '/b' } }, true],
     [{ hostPath: { path: '/a' } }, { hostPath: { path: '/a' }, persistentVolumeReclaimPolicy: 'Delete' }, false],
+    [{ csi, nodeAffinity }, { csi }, true],
+    [{ csi }, { csi, nodeAffinity }, false],
+    [{ csi, volumeAttributesClassName: 'a' }, { csi }, true],
+    [{ csi }, { csi: { ...csi, readOnly: false, controllerExpandSecretRef: { name: 'a', namespace: 'a' } } }, false],
   ),
   ...pairs(
     'Service',
@@ -116,7 +146,23 @@ export const CASES: Case[] = [
     [{}, { container: { image: 'web:2.0' } }, true],
     [{}, { container: { imagePullPolicy: 'IfNotPresent' }, backoffLimit: 2 }, false],
     [{}, { completions: 2 }, true],
+    [{}, { parallelism: 2 }, false],
+    [{ parallelism: 2 }, {}, true],
+    [{ completions: 1 }, {}, true],
+    [indexed(2, 2), indexed(3, 2), true],
+    [indexed(2, 2), indexed(3, 3), false],
   ),
+  ...pairs(
+    'Pod spec',
+    (pod) => object('v1', 'Pod', 'x', { spec: template('x', { automountServiceAccountToken: false, ...pod }).spec }),
+    [{ activeDeadlineSeconds: 9 }, { activeDeadlineSeconds: 5 }, false],
+    [{ activeDeadlineSeconds: 9 }, {}, true],
+    [{ tolerations }, {}, true],
+    [{}, { schedulingGates: [{ name: 'a' }] }, true],
+  ),
+  ...pairs('EndpointSlice', (addressType) => object('discovery.k8s.io/v1', 'EndpointSlice', 'x', { addressType, endpoints: [] }), ['IPv4', 'IPv6', true]),
+  ...pairs('VolumeAttributesClass', (iops) => global('storage.k8s.io/v1', 'VolumeAttributesClass', { driverName: 'example.com', parameters: { iops } }), ['1', '2', true]),
+  ...pairs('ResourceClaimTemplate', (deviceClassName) => object('resource.k8s.io/v1', 'ResourceClaimTemplate', 'x', { spec: { spec: { devices: { requests: [{ name: 'a', exactly: { deviceClassName } }] } } } }), ['a', 'b', true]),
   ...pairs(
     'Pod',
     (container) =>
@@ -148,6 +194,7 @@ export const CASES: Case[] = [
     (rest) => object('v1', 'Secret', 'x', rest),
     [{}, { type: 'example.com/a' }, true],
     [{}, { type: 'Opaque' }, false],
+    [{}, { type: '' }, false],
     [{ data: { a: 'MQ==' }, immutable: true }, { data: { a: 'Mg==' }, immutable: true }, true],
   ),
   ...pairs(
@@ -169,11 +216,7 @@ export const CASES: Case[] = [
     true,
   ]),
   ...pairs('RuntimeClass', (handler) => global('node.k8s.io/v1', 'RuntimeClass', { handler }), ['a', 'b', true]),
-  ...pairs('ResourceQuota', (scopes) => object('v1', 'ResourceQuota', 'x', { spec: { scopes } }), [
-    ['Terminating'],
-    ['NotTerminating'],
-    true,
-  ]),
+  ...pairs('ResourceQuota', (scopes) => object('v1', 'ResourceQuota', 'x', { spec: { scopes } }), [['Terminating'], ['NotTerminating'], true], [['Terminating', 'NotBestEffort'], ['NotBestEffort', 'Terminating'], false]),
   ...pairs(
     'CRD',
     crd,

@@ -1,15 +1,20 @@
 import { FLUX, hasFluxSetting } from '../../manifest/annotations';
 import { frozenFieldChanges, schemaOf, versionOf } from '../../manifest/crd-schema';
 import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
-import { isCrd, isCustomResource, isFluxKustomization, typeDefinedBy } from '../../manifest/kinds';
+import { claimOutgrowsClass } from '../../manifest/immutable/storage';
+import { isClaim, isCrd, isCustomResource, isFluxKustomization, typeDefinedBy } from '../../manifest/kinds';
 import { type KubeObject, typeOf } from '../../manifest/object';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import { applicationOf } from './pruning';
 
 const crdsWithRules = new WeakMap<Snapshot, KubeObject[]>();
 
-/** What the API server refuses of an update: by its own rules, or by those of a CRD in the output. */
+/** What the API server refuses of an update: by its own rules, or by a StorageClass or a CRD in the output. */
 export function refusedChanges(before: KubeObject, after: KubeObject, newOutput: Snapshot): ImmutableChange[] {
+  if (isClaim(after)) {
+    const classOf = (name: string): KubeObject | undefined => newOutput.get(`StorageClass.storage.k8s.io//${name}`)?.object;
+    return [...immutableChanges(before, after), ...claimOutgrowsClass(classOf)(before, after)];
+  }
   if (!isCustomResource(after)) return immutableChanges(before, after);
   // A Kustomization changes with every edit, and has no such rule.
   if (isFluxKustomization(after) || before.apiVersion !== after.apiVersion) return [];
