@@ -72,7 +72,7 @@ export function withoutDefaults(value: unknown, holder: string): unknown {
   if (!isFields(value)) return value ?? undefined;
   const kept: [string, unknown][] = [];
   for (const [key, raw] of Object.entries(value)) {
-    const isQuantity = QUANTITIES.has(holder) || key === 'sizeLimit';
+    const isQuantity = (QUANTITIES.has(holder) || key === 'sizeLimit') && !isFields(raw);
     const item = isQuantity ? (parseQuantity(raw) ?? raw) : withoutDefaults(raw, key);
     if (item !== undefined && !isServerDefault(holder, value, key, item)) kept.push([key, item]);
   }

@@ -70,7 +70,8 @@ export const CASES: Case[] = [
     [{ type: 'RollingUpdate' }, { type: 'Recreate' }, true],
     [rolling, { type: 'Recreate' }, false],
     [{ type: 'Recreate' }, undefined, false],
-    [rolling, { type: 'Recreate', rollingUpdate: null }, true],
+    [rolling, { type: 'Recreate', rollingUpdate: null }, false],
+    [{ rollingUpdate: { maxSurge: 1 } }, { type: 'Recreate', rollingUpdate: null }, true],
   ),
   ...pairs(
     'StatefulSet strategy',

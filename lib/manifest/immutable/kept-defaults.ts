@@ -3,12 +3,14 @@ import { field, fieldsAt, listAt, stringAt } from '../object';
 import { podSpecsOf } from '../pods';
 import { change, type Check, type ImmutableChange } from './check';
 
-/** A Deployment gets a `rollingUpdate` unless its type is Recreate. To apply null does not remove one. */
+/** A Deployment gets a `rollingUpdate` unless its type is Recreate. */
 export const toRecreate: Check = (before, after) => {
   const was = fieldsAt(before, 'spec', 'strategy');
   const wanted = fieldsAt(after, 'spec', 'strategy');
   if (wanted.type !== 'Recreate' || was.type === 'Recreate') return [];
   if (was.rollingUpdate && wanted.rollingUpdate !== null) return [];
+  // To apply null removes only the keys that were applied.
+  if (['maxSurge', 'maxUnavailable'].every((key) => key in fieldsAt(was, 'rollingUpdate'))) return [];
   const cure = 'declare that in one commit, and Recreate without it in the next';
   return change(before, after, ['spec', 'strategy', 'type'], `cannot be applied over the default rollingUpdate; ${cure}`);
 };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseQuantity } from '../defaults';
+import { parseQuantity, withoutDefaults } from '../defaults';
 import { field, fieldsAt, type KubeObject, stringAt, withoutField } from '../object';
 import { change, type Check, fixed } from './check';
 
@@ -27,7 +27,7 @@ export function claimOutgrowsClass(classOf: (name: string) => KubeObject | undef
 /** The server copies `dataSource` and `dataSourceRef` into each other, and keeps the source when both are left out. */
 export const claimSource: Check = (before, after) => {
   const sourceOf = (claim: KubeObject): unknown =>
-    field(claim, 'spec', 'dataSourceRef') ?? field(claim, 'spec', 'dataSource') ?? undefined;
+    withoutDefaults(field(claim, 'spec', 'dataSourceRef') ?? field(claim, 'spec', 'dataSource'), 'dataSource');
   const wanted = sourceOf(after);
   if (wanted === undefined || isDeepStrictEqual(wanted, sourceOf(before))) return [];
   return [{ path: ['spec', 'dataSource'], before: sourceOf(before), after: wanted, reason: 'cannot be changed' }];
