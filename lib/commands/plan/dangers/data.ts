@@ -23,7 +23,7 @@ export function* deletedData(context: DangerContext): Iterable<FoundDanger> {
     const deleted = difference.whyRecreated ? difference.before : prunedIn(difference);
     if (!deleted || deleted.position.wiring || isEarlierRevision(deleted.object)) continue;
     const { object } = deleted;
-    const loss = isCustomResource(object) ? lossOfCustom(object, context.after) : lossOfBuiltIn(object, context.after);
+    const loss = isCustomResource(object) ? lossOfCustom(deleted, context.after) : lossOfBuiltIn(object, context.after);
     if (loss) yield { kind: 'data-deleted', subject: logicalIdentity(object), ...loss };
   }
 }
@@ -43,15 +43,18 @@ function contentsOf(object: KubeObject, output: Snapshot): Entry[] {
   return object.kind === 'Namespace' ? output.inNamespace(object.metadata.name) : [];
 }
 
-function lossOfCustom(object: KubeObject, output: Snapshot): Loss | undefined {
+function lossOfCustom({ object, position }: Entry, output: Snapshot): Loss | undefined {
   const holdsData = destroysData(object) ?? destroysData(withLatestEntry(object, output));
   if (holdsData === false) return undefined;
   if (holdsData) return { message: `${describe(object)} is deleted, and with it its data`, fix: PROTECT_FIRST };
+
+  const message = `${describe(object)} is deleted, and its kind is not known to hold no data`;
+  const fix = `if it holds some, ${PROTECT_FIRST}; if not, accept this`;
+  // The app's entries do not reach a plain chart.
+  if (position.release === undefined) return { message, fix };
   const { group, kind } = identityOf(object);
-  return {
-    message: `${describe(object)} is deleted, and its kind is not known to hold no data`,
-    fix: `if it holds some, ${PROTECT_FIRST}; if not, accept this, and for the next time add { group: '${group}', kind: '${kind}', holdsData: false } to the app's kinds`,
-  };
+  const entry = `{ group: '${group}', kind: '${kind}', holdsData: false }`;
+  return { message, fix: `${fix}, and for the next time add ${entry} to the app's kinds` };
 }
 
 /** An entry that the app gains in this very commit is only on the objects of its kind in the new output. */

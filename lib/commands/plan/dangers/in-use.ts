@@ -19,23 +19,28 @@ const KEEP_OR_MOVE = 'keep it, or move what needs it to another first; accept th
 
 /** Objects that are deleted while others need them, or need what their controller makes from them. */
 export function* prunedInUse(context: DangerContext): Iterable<FoundDanger> {
+  // A claim that is left behind is bound, and a Job has run. Neither needs anything more.
+  const left = leftEntries(context).filter(({ object }) => !isClaim(object) && !isJob(object));
   for (const pruned of prunedEntries(context)) {
     const { object } = pruned;
     // These come and go with ordinary edits, and synth renames what refers to them.
     if (isJob(object) || isRevision(object) || object.kind === RECORD_KIND) continue;
-    const harm = harmToUsers(pruned, context) ?? harmToOldPods(pruned, context);
+    const harm = harmToUsers(pruned, left, context) ?? harmToOldPods(pruned, context);
     if (harm) yield { kind: 'in-use', subject: identityOf(object), ...harm };
   }
 }
 
-function harmToUsers(pruned: Entry, context: DangerContext): Harm | undefined {
+function harmToUsers(pruned: Entry, left: readonly Entry[], context: DangerContext): Harm | undefined {
   const { object } = pruned;
   const itself: Made = { ...identityOf(object), how: 'ready', stays: false };
   for (const target of [itself, ...madeBy(object)]) {
+    const candidates = [...usersIn(context.after, target), ...left.filter((entry) => needs(entry.object, target))];
+    if (target === itself) candidates.push(...usersOfDefault(object, context.after));
+    if (candidates.length === 0) continue;
     const successor = providerOf(target, context);
     if (successor && target.stays) continue;
-    const users = remainingUsers(target, pruned, context).filter((user) => user.key !== successor?.key);
-    if (target === itself) users.push(...usersOfDefault(object, context.after));
+    const reportedElsewhere = new Set(podsLosingConfig(pruned, context).map(({ key }) => key));
+    const users = candidates.filter(({ key }) => key !== successor?.key && !reportedElsewhere.has(key));
     if (users.length === 0) continue;
 
     const needed = `needed by ${listEntries(users)}`;
@@ -60,13 +65,6 @@ function providerOf(target: Identity, { after, differences }: DangerContext): En
     entry.key === key || madeBy(entry.object).some((made) => made.how !== 'merged' && keyOf(made) === key);
   const candidates = [after.get(key), after.providerOf(key), ...differences.map((difference) => difference.after)];
   return candidates.find((entry) => entry !== undefined && provides(entry));
-}
-
-function remainingUsers(target: Identity, pruned: Entry, context: DangerContext): Entry[] {
-  // A claim that is left behind is bound, and needs nothing more.
-  const left = leftEntries(context).filter(({ object }) => !isClaim(object) && needs(object, target));
-  const reported = new Set(podsLosingConfig(pruned, context).map(({ key }) => key));
-  return [...usersIn(context.after, target), ...left].filter(({ key }) => !reported.has(key));
 }
 
 /** The new pods do without it, but the old ones run until the rollout ends. */
