@@ -72,7 +72,7 @@ describe('wiringPrefix', () => {
     handingOver.synth();
     const { files, synthesis } = appWith(after).preview();
     expect(synthesis.warnings).toMatchObject([{ place: 'wiringPrefix' }]);
-    expect(planOf(handingOver.preview().files, files).dangers).toEqual([]);
+    expect(planOf(handingOver.preview().files, files).dangers).toMatchObject([{ kind: 'entry-renamed' }]);
   });
 
   test('does not change in the commit that orphans a release', () => {
@@ -88,6 +88,7 @@ describe('wiringPrefix', () => {
     (props) => {
       expect(planOf(shopApp({}).preview().files, shopApp(props).preview().files).dangers).toMatchObject([
         { id: 'recreated:Kustomization/flux-system/shop-wave-99', message: expect.stringContaining('shop/web') },
+        { kind: 'entry-renamed' },
       ]);
     },
   );
