@@ -31,7 +31,7 @@ export function register(program: Command, io: Io): void {
     )
     .option(
       '--abandon <claim>',
-      'go on although the output does not use this claim',
+      'go on although the output does not use this PersistentVolumeClaim',
       (name, all: readonly string[] = []) => [...all, ...name.split(',')],
     )
     .option(

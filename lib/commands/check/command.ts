@@ -30,7 +30,7 @@ export function register(program: Command, io: Io): void {
     .addHelpText(
       'after',
       `
-To switch rules off for one object, annotate it hookless.dev/ignore: RULE,RULE.
+To switch rules off for one object, annotate it hookless.dev/ignore: job-ttl,hook.
 
 Examples:
   helm template shop ./chart -n shop | hookless check -

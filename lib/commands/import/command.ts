@@ -60,8 +60,9 @@ export function register(program: Command, io: Io): void {
       'after',
       `
 Examples:
-  hookless import db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db -f values.yaml > main.ts
-  kustomize build apps/production | hookless import --from - --var DOMAIN=example.com > main.ts
+  hookless import db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db -f values.yaml \\
+    --flux-version 2.7 > main.ts
+  kustomize build apps/production | hookless import --from - --var DOMAIN=example.com --flux-version 2.7 > main.ts
   hookless import puppetserver puppetserver -n puppet -f values.yaml > main.ts
   hookless import infra openvox -f infra/values.yaml --subchart puppetserver`,
     )

@@ -27,10 +27,12 @@ export function register(program: Command, io: Io): void {
 Helm's other flags for finding and rendering a chart work too, such as --username, --plain-http and --post-renderer.
 
 Examples:
-  hookless template db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db --output-dir db
+  hookless template db oci://registry.example.com/charts/postgresql --version 16.7.4 -n db \\
+    --output-dir db --flux-version 2.7
   hookless template shop ./chart -n shop -f values.yaml
   hookless template litmus-agent litmus-agent -n litmus-agent -f values.yaml
-  hookless template puppet openvox -n puppet -f base.yaml -f production.yaml --output-dir puppet --strict`,
+  hookless template puppet openvox -n puppet -f base.yaml -f production.yaml \\
+    --output-dir puppet --flux-version 2.7 --strict`,
     )
     .action((name: string, chartName: string, flags: TemplateFlags) => {
       if (isBuiltIn(chartName, flags)) {

@@ -27,7 +27,8 @@ A name is NAME or NAMESPACE/NAME, and may end in *. Repeat a flag, or separate n
 
 Examples:
   helm template shop ./chart -n shop --include-crds | hookless unhook - --existing-secret '*'
-  hookless unhook first.yaml --compare second.yaml -n shop --revision shop-settings --output-dir shop`,
+  hookless unhook first.yaml --compare second.yaml -n shop --revision shop-settings \\
+    --output-dir shop --flux-version 2.7`,
     )
     .action((paths: string[], flags: StreamFlags, command: Command) => {
       checkUnhookFlags(flags, command);
