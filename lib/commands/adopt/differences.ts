@@ -5,8 +5,9 @@ import { withoutDefaults } from '../../manifest/defaults';
 import { changedFields, type FieldChange } from '../../manifest/field-changes';
 import { isClaim } from '../../manifest/kinds';
 import { field, fieldsAt, isFields, isKind, type KubeObject, listAt, stringAt } from '../../manifest/object';
+import type { Mask } from '../shared/mask';
 import type { Installed } from './installed';
-import type { Mask } from './mask';
+import { masked } from './mask';
 
 const TOOLS_PREFIXES = ['hookless.dev/', 'meta.helm.sh/', HELM.hook, 'helm.toolkit.fluxcd.io/', 'argocd.argoproj.io/'];
 const TOOLS_KEYS: readonly string[] = [
@@ -29,7 +30,7 @@ export function differencesFrom({ object, rendered }: Installed, ours: KubeObjec
   // `changedFields` hides the values of a Secret by itself.
   if (isKind(ours, 'Secret')) return changedFields(before, after);
   if (changedFields(before, after).length === 0) return [];
-  return changedFields(mask.apply(before, after), mask.apply(after, before));
+  return changedFields(masked(before, after, mask), masked(after, before, mask));
 }
 
 /** A Secret's `data` and `stringData` as one. */

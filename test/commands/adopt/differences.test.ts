@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { GeneratedSecret, Manifest, Release, SecretRef } from '../../../lib';
 import type { Step } from '../../../lib/commands/adopt/step';
 import { hookless } from '../../support/cli';
@@ -75,6 +76,17 @@ test('no secret is shown, whether it is known by its name, its form or a Secret'
   const { stdout, first } = await adopt([web({ env }), secret('s', { seed: 'plain words here' })], [web()]);
   expect(first.listing?.join()).toContain('(hidden 1)');
   expect(stdout).not.toMatch(/swordfish|tOp5ecret|plain words/);
+});
+
+test("a config file's edit is shown without the body of a key, or the rest of a password", async () => {
+  const { privateKey } = generateKeyPairSync('ed25519');
+  const pem = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  const config = (text: string) => named('v1', 'ConfigMap', 'c', { data: { 'app.conf': text } });
+  const running = config(`workers = 4\npassword: open sesame\n${pem}`);
+  const { stdout, first } = await adopt([running], [config('workers = 2\n')]);
+  expect(first.listing?.join()).toMatch(/-workers = 4.*\+workers = 2/);
+  expect(stdout).not.toContain(pem.split('\n')[1]);
+  expect(stdout).not.toContain('sesame');
 });
 
 describe('a generated Secret', () => {

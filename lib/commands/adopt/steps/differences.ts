@@ -5,7 +5,7 @@ import { isJob } from '../../../manifest/kinds';
 import { isEarlierRevision, logicalIdentity, logicalKey } from '../../../manifest/logical-name';
 import { describe, isKind, type KubeObject } from '../../../manifest/object';
 import { differencesFrom } from '../differences';
-import { Mask } from '../mask';
+import { maskFor } from '../mask';
 import { fatesOfType, installedOf, type Move } from '../move';
 import type { Step } from '../step';
 
@@ -14,7 +14,7 @@ export function differencesStep(move: Move, input: readonly KubeObject[], secret
   const current = move.deployed.filter((object) => !isEarlierRevision(object) && !isGeneratorObject(object));
   // A config revision stands for the ConfigMap or Secret whose name it has, less its hash.
   const oursByKey = new Map(current.map((object) => [logicalKey(object), object]));
-  const mask = new Mask([...input, ...move.ours]);
+  const mask = maskFor([...input, ...move.ours]);
   const listing: string[] = [];
   for (const fate of move.fates) {
     const { installed } = fate;
