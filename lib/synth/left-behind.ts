@@ -10,7 +10,12 @@ import { deployedObjects, MOST_LEFT_BEHIND } from './moves';
  * The mark tells `plan` that the user expects one to stay, which it does only if its protection was deployed.
  * `isNeeded` says which of them the app still uses.
  */
-export function withObjectsLeftBehind(before: Lock, after: Lock, report: Report, isNeeded: (key: string) => boolean = () => false): Lock {
+export function withObjectsLeftBehind(
+  before: Lock,
+  after: Lock,
+  report: Report,
+  isNeeded: (key: string) => boolean = () => false,
+): Lock {
   const objectsAfter = deployedObjects(after);
   const releases = new Map(after.releases);
   for (const [name, { objects, hooks }] of before.releases) {

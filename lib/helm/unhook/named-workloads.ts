@@ -93,7 +93,9 @@ export class NamedWorkloads {
   }
 
   private isInOwnNamespace(word: string, service: string): boolean {
-    return this.byService.get(service)?.some(({ object }) => word === `${service}.${object.metadata.namespace}`) ?? false;
+    return (
+      this.byService.get(service)?.some(({ object }) => word === `${service}.${object.metadata.namespace}`) ?? false
+    );
   }
 }
 
