@@ -53,13 +53,20 @@ function childSchema(schema: unknown, key: string): unknown {
 }
 
 /** The changes to fields that have the rule `self == oldSelf`. It holds only for a field that both versions have. */
-export function frozenFieldChanges(before: unknown, after: unknown, schema: unknown, path: FieldPath = []): ImmutableChange[] {
+export function frozenFieldChanges(
+  before: unknown,
+  after: unknown,
+  schema: unknown,
+  path: FieldPath = [],
+): ImmutableChange[] {
   if (before === undefined || after === undefined || isDeepStrictEqual(before, after)) return [];
   const was = withDefaults(before, schema);
   const now = withDefaults(after, schema);
   const rules = listAt(schema, 'x-kubernetes-validations').map((each) => stringAt(each, 'rule') ?? '');
   if (rules.some((rule) => UNCHANGED_RULE.test(rule))) {
-    return isDeepStrictEqual(was, now) ? [] : [{ path, before, after, reason: 'cannot be changed, by a rule of its CRD' }];
+    return isDeepStrictEqual(was, now)
+      ? []
+      : [{ path, before, after, reason: 'cannot be changed, by a rule of its CRD' }];
   }
   return Object.keys(fieldsAt(now)).flatMap((key) =>
     frozenFieldChanges(field(was, key), field(now, key), childSchema(schema, key), [...path, key]),

@@ -34,7 +34,7 @@ describe('rights', () => {
 
   test.each([
     ['a verb', rule('get', 'pods'), rule('get delete', 'pods'), 'delete on pods'],
-    ['a resource', rule('get', 'pods'), rule('get', 'pods pods/log secrets'), 'get on secrets, pods/log'],
+    ['a resource', rule('get', 'pods'), rule('get', 'pods pods/log events'), 'get on pods/log, events'],
     ['any verb', rule('get list', 'pods'), rule('*', 'pods'), '* on pods'],
     ['any group', rule('get', 'pods'), rule('get', 'pods', { apiGroups: ['*'] }), 'get on pods.*'],
     ['any name', rule('get', 'secrets', { resourceNames: ['a'] }), rule('get', 'secrets'), 'get on secrets'],
@@ -67,6 +67,15 @@ describe('rights', () => {
   ])('no wider when %s', (_, from, to) => {
     expect(planOf(from, to).clusters).toHaveLength(1);
     expect(noticesOf(from, to)).toEqual([]);
+  });
+
+  test('what leads to further rights comes first, in whichever namespace', () => {
+    const granted = [...urls('/metrics'), ...bound(rule('get', 'pods secrets'))];
+    expect(detailsOf([], granted)).toEqual([
+      'in shop: get on secrets',
+      'cluster-wide: get on the URL /metrics',
+      'in shop: get on pods',
+    ]);
   });
 
   test('a URL', () => {

@@ -15,7 +15,8 @@ type Harm = Pick<FoundDanger, 'message' | 'fix'>;
 
 /** Other dangers say what their loss does to running pods. */
 const MOUNTED_KINDS = ['ConfigMap', 'Secret', 'PersistentVolumeClaim'];
-const KEEP_OR_MOVE = 'keep it, or move what needs it to another first; accept this if something outside the app replaces it';
+const KEEP_OR_MOVE =
+  'keep it, or move what needs it to another first; accept this if something outside the app replaces it';
 
 /** Objects that are deleted while others need them, or need what their controller makes from them. */
 export function* prunedInUse(context: DangerContext): Iterable<FoundDanger> {

@@ -1,5 +1,6 @@
 // A plan is posted where more people read it than the repository, and outlives a history that is rewritten.
 import { isDeepStrictEqual } from 'node:util';
+import { getOrAdd, groupBy } from '../../../base/collections';
 import { secretWordOf } from '../../../base/secrets';
 import { isName } from '../../../base/secrets/values';
 import { DISTINCT_LENGTH, isText, secretData } from '../../../helm/secrets/texts';
@@ -19,6 +20,8 @@ const CONTAINER_INPUT = /\.(?:env|args|command)\b/;
 const CONTENT = /^(?:data|spec)\b/;
 
 const knownValues = new WeakMap<Sides, string[]>();
+/** By release, then by logical key. */
+const versions = new WeakMap<Snapshot, Map<string, Map<string, Entry[]>>>();
 
 /** Both versions of an object, with every secret that can be recognised replaced by a number. */
 export function masked(before: KubeObject, after: KubeObject, sides: Sides): Record<keyof Sides, KubeObject> {
@@ -76,9 +79,12 @@ function leavesHistory(before: Entry, after: Entry, sides: Sides): boolean {
 }
 
 /** The objects that have the same name but for a hash. */
-function versionsOf({ object, position }: Entry, snapshot: Snapshot): Entry[] {
-  if (position.release === undefined) return [];
-  return snapshot.inRelease(position.release).filter((entry) => logicalKey(entry.object) === logicalKey(object));
+function versionsOf({ object, position: { release } }: Entry, snapshot: Snapshot): Entry[] {
+  if (release === undefined) return [];
+  const releases = versions.get(snapshot) ?? new Map<string, Map<string, Entry[]>>();
+  versions.set(snapshot, releases);
+  const index = getOrAdd(releases, release, () => groupBy(snapshot.inRelease(release), (it) => logicalKey(it.object)));
+  return index.get(logicalKey(object)) ?? [];
 }
 
 function successorOf(entry: Entry, after: Snapshot): Entry | undefined {

@@ -92,6 +92,6 @@ function resourceOf({ group, resource }: Right): string {
   return group === '' ? resource : resource.replace(/(?=\/)|$/, () => `.${group}`);
 }
 
-function isSensitive({ verb, group, resource }: Right): boolean {
+export function isSensitive({ verb, group, resource }: Right): boolean {
   return SENSITIVE_VERBS.includes(verb) || group === '*' || SENSITIVE_RESOURCES.test(resource);
 }

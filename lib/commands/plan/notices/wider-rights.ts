@@ -7,7 +7,7 @@ import { podSpecsOf } from '../../../manifest/pods';
 import type { Difference, Sides } from '../difference';
 import type { Notice } from '../model';
 import { Access, type Grant, holdersOf, isBinding, serviceAccount } from './access';
-import { describeRights, isRole, type Right, rightsBeyond } from './rights';
+import { describeRights, isRole, isSensitive, type Right, rightsBeyond } from './rights';
 
 type Accesses = Record<keyof Sides, Access>;
 
@@ -61,7 +61,8 @@ function accountOf(workload: KubeObject): string | undefined {
 }
 
 function gainsOf(subject: string, before: readonly Grant[], after: readonly Grant[], access: Accesses): Notice[] {
-  const details: string[] = [];
+  const grave: string[] = [];
+  const others: string[] = [];
   const roles: string[] = [];
   const widestFirst = after.toSorted((a, b) => compareText(a.namespace, b.namespace));
   for (const [namespace, grants] of groupBy(widestFirst, (grant) => grant.namespace)) {
@@ -73,12 +74,15 @@ function gainsOf(subject: string, before: readonly Grant[], after: readonly Gran
       const rights = access.after.rightsOf(roleKey);
       const beyond = rightsBeyond(rights ?? [], held);
       const isNewOutside = !rights && !holdsRole(oldGrants, held, roleKey);
-      if (isNewOutside) details.unshift(`${where}: all of ${describeOutsideRole(roleKey)}`);
+      if (isNewOutside) grave.unshift(`${where}: all of ${describeOutsideRole(roleKey)}`);
       if (isNewOutside || beyond.length > 0) roles.push(describeKey(roleKey));
       gained.push(...beyond);
     }
-    details.push(...describeRights(gained).map((text) => `${where}: ${text}`));
+    const linesOf = (rights: Right[]): string[] => describeRights(rights).map((text) => `${where}: ${text}`);
+    grave.push(...linesOf(gained.filter(isSensitive)));
+    others.push(...linesOf(gained.filter((right) => !isSensitive(right))));
   }
+  const details = [...grave, ...others];
   if (details.length === 0) return [];
   const message = `gains rights through ${listSome(roles, 1)}`;
   return [{ kind: 'wider-rights', subject, message, details, roles: [...new Set(roles)] }];
