@@ -4,6 +4,7 @@ import { Argument, InvalidArgumentError, program } from 'commander';
 import { anyChart, fleet, type Helm, template } from './charts';
 import { growth } from './growth';
 import { largeApp } from './large';
+import { planOfOneRelease } from './plan';
 import { formatRow, HEAD, type Row } from './report';
 
 const SUITES: Record<string, (flags: Flags) => Iterable<Row>> = {
@@ -11,6 +12,7 @@ const SUITES: Record<string, (flags: Flags) => Iterable<Row>> = {
   public: ({ runs, helm, publicChart = [] }) => anyChart(runs, helm, publicChart),
   fleet: (flags) => fleet(flags.runs, helmOf(flags)),
   large: ({ runs }) => largeApp(runs),
+  plan: ({ runs, baselineCli }) => planOfOneRelease(runs, baselineCli),
   growth: ({ runs }) => growth(runs),
 };
 
@@ -20,6 +22,7 @@ interface Flags {
   readonly litmusChart?: string;
   readonly puppetChart?: string;
   readonly publicChart?: readonly string[];
+  readonly baselineCli?: string;
 }
 
 function count(text: string): number {
@@ -57,6 +60,7 @@ program
     ...earlier,
     resolve(dir),
   ])
+  .option('--baseline-cli <file>', "an earlier build's build/cli/main.js, to compare plan with", (file) => resolve(file))
   .option('--helm <program>', 'the Helm to run', 'helm')
   .action(bench)
   .parse();
