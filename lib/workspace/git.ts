@@ -93,6 +93,10 @@ export class Repository {
     return this.records([...diff, commit, '--', `:(literal)${folder}`]);
   }
 
+  public ignores(path: string): boolean {
+    return git(this.root, ['check-ignore', '--quiet', '--', path]) !== undefined;
+  }
+
   public hasRemoteBranches(): boolean {
     return this.run(['for-each-ref', '--count=1', 'refs/remotes']).length > 0;
   }

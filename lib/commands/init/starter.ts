@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HooklessError, type Problem, throwIfAny } from '../../base/problems';
-import { type Fields, isFields } from '../../manifest/object';
+import { type Fields, isFields, stringAt } from '../../manifest/object';
 import { displayPath, realPath } from '../../workspace/files';
 import { Repository } from '../../workspace/git';
 import { readTextIfPresent } from '../../workspace/input';
 import { ownPackage } from '../../workspace/own-package';
+import { ignoreWarnings } from './ignored';
 import { renovateSettings } from './renovate';
 
 /**
@@ -35,8 +36,11 @@ const SCRIPTS = {
   synth: 'hookless synth',
   plan: 'hookless plan',
   test: 'tsx --test *.test.ts',
-  check: 'tsc && hookless synth --check',
+  check: 'tsc --noEmit && hookless synth --check',
 };
+
+/** What `npm init` writes for `test`. It always fails, and the workflow would with it. */
+const NPM_INIT_TEST = 'echo "Error: no test specified" && exit 1';
 
 export interface Starter {
   /** By path below the folder. */
@@ -73,15 +77,10 @@ export function starterFor(folder: string, source: () => string): Starter {
   if (!RENOVATE_FILES.some(has) && manifest.renovate === undefined) files.set('renovate.json', renovateSettings());
   files.set('package.json', `${JSON.stringify(manifest, undefined, 2)}\n`);
 
-  const gitignore = readTextIfPresent(join(folder, '.gitignore'), '.gitignore') ?? '';
-  const ignoresOutput = /^\/?dist(?:\/\*?)?\s*$/m.test(gitignore);
-  const warning = {
-    place: '.gitignore',
-    message: 'it ignores dist, which the cluster follows',
-    fix: 'remove that line',
-  };
-  const warnings = ignoresOutput ? [warning] : [];
-  if (files.has(WORKFLOW) && isBelowRoot(folder)) {
+  const repository = repositoryAround(folder);
+  const isVendored = stringAt(manifest, 'dependencies', ownPackage().name)?.startsWith('file:vendor/') ?? false;
+  const warnings = ignoreWarnings(folder, repository, isVendored);
+  if (files.has(WORKFLOW) && repository && repository.root !== realPath(folder)) {
     warnings.push({
       place: WORKFLOW,
       message: "GitHub and Renovate read their files only at the repository's root, and this folder is below it",
@@ -91,11 +90,11 @@ export function starterFor(folder: string, source: () => string): Starter {
   return { files, warnings };
 }
 
-function isBelowRoot(folder: string): boolean {
+/** The folder need not exist yet. */
+function repositoryAround(folder: string): Repository | undefined {
   let existing = folder;
   while (!existsSync(existing)) existing = dirname(existing);
-  const root = Repository.around(existing)?.root;
-  return root !== undefined && root !== realPath(folder);
+  return Repository.around(existing);
 }
 
 export function readManifest(folder: string): Fields {
@@ -128,9 +127,10 @@ function withOurs(manifest: Fields, source: () => string): Fields {
     ];
     return Object.fromEntries(entries.sort(([a], [b]) => a.localeCompare(b, 'en')));
   };
+  const ownScripts = Object.entries(section('scripts')).filter(([, command]) => command !== NPM_INIT_TEST);
   return {
     ...manifest,
-    scripts: { ...SCRIPTS, ...section('scripts') },
+    scripts: { ...SCRIPTS, ...Object.fromEntries(ownScripts) },
     dependencies: extended('dependencies', [
       ...Object.entries(peerDependencies),
       [CDK8S_PLUS, devDependencies[CDK8S_PLUS]],

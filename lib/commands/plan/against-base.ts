@@ -15,6 +15,7 @@ import { type AppRun, runApp, warningsOf } from '../../workspace/run-app';
 import { type Io, printWarnings } from '../shared/io';
 import { Base } from './base';
 import { toDanger } from './dangers/find';
+import { lateProtections } from './dangers/late-protection';
 import type { Danger, Plan } from './model';
 import { makePlan, type PlanOptions } from './plan';
 
@@ -61,7 +62,7 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
   // What synth would refuse is only a warning here, or it would hide the dangers.
   const refusals = pending.filter(isWanted).flatMap(({ errors }) => errors);
   printWarnings(io, [...warningsOf(drafts.filter(isWanted)), ...refusals, ...base.warnings]);
-  const result = { ...plan, dangers: [...lost, ...plan.dangers, ...interim] };
+  const result = { ...plan, dangers: [...lost, ...lateProtections(plan, drafts, cwd), ...plan.dangers, ...interim] };
   if (run || !hasApp(cwd) || !isSameTree(from.tree, onDisk.tree)) return result;
   const changedSource = sourceFilesAmong(base.changedFiles(cwd), outdir, cwd);
   return changedSource.length > 0 ? { ...result, changedSource } : result;

@@ -6,6 +6,27 @@ import { Clone } from './clone';
 
 const DROPPED = 'revision-dropped:ConfigMap/shop/shop-settings';
 
+test.each([
+  ['marked assume-unchanged', (path: string) => ['update-index', '--assume-unchanged', path]],
+  ['marked skip-worktree', (path: string) => ['update-index', '--skip-worktree', path]],
+  ['no longer tracked', (path: string) => ['rm', '--cached', path]],
+])('an edit of an output file is seen, though the file is %s', async (_, gitArgs) => {
+  const clone = await Clone.deployed();
+  const path = 'dist/releases/shop/wave-99/deployment-shop-db.yaml';
+  clone.git(...gitArgs(path));
+  clone.write({ [path]: readFiles(clone.cwd)[path].replace('image: db', 'image: pg') });
+  expect((await clone.run('plan', '--no-synth')).stdout).toContain('"db" -> "pg"');
+});
+
+test('without the app, a plan names changed source, but no prose', async () => {
+  const clone = await Clone.deployed({ 'README.md': 'one' }, 'infra');
+  const changedSource = async () => JSON.parse((await clone.run('plan', '--no-synth', '--format=json')).stdout).changedSource;
+  clone.write({ 'README.md': 'two', text: 'v1' });
+  expect(await changedSource()).toBeUndefined();
+  clone.write({ text: 'v2' });
+  expect(await changedSource()).toEqual(['text']);
+});
+
 describe('an edit that is only in the source', () => {
   let clone: Clone;
   beforeAll(async () => {

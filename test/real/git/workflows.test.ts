@@ -112,7 +112,12 @@ test('where people commit, stale output fails the check and fresh output passes'
   await propose('edit', () => developer.save({ text: 'v3' }));
   expect(runJob(PEOPLE_COMMIT.plan, checkout('edit'))).toEqual({
     passed: false,
-    comment: expect.stringContaining('stale'),
+    comment: expect.stringMatching(/^<!--.*\n\*\*The output is stale[^]*1 workload restarts/),
+  });
+  await propose('refused', () => developer.save({ 'cdk8s.yaml': 'app: exit 1' }));
+  expect(runJob(PEOPLE_COMMIT.plan, checkout('refused'))).toEqual({
+    passed: false,
+    comment: expect.stringMatching(/^<!--.*\n\*\*Synth refuses this source.*\s*$/),
   });
   await propose('edit', () => developer.commit({ text: 'v3' }, '--base=origin/main'));
   expect(runJob(PEOPLE_COMMIT.plan, checkout('edit'))).toEqual({
