@@ -51,8 +51,10 @@ export class Repository {
   public list(commit: string): Map<string, string> {
     const files = new Map<string, string>();
     for (const entry of this.records(['ls-tree', '-r', '-z', '--full-tree', commit])) {
-      const [, id, path] = /^100\d+ blob (\w+)\t([^]*)$/.exec(entry) ?? [];
-      if (id) files.set(path, id);
+      // "100644 blob ID\tPATH", where any other mode is a link or a submodule.
+      if (!entry.startsWith('100')) continue;
+      const tab = entry.indexOf('\t');
+      files.set(entry.slice(tab + 1), entry.slice('100644 blob '.length, tab));
     }
     return files;
   }

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { HooklessError } from '../base/problems';
 import { hasConflict, RESYNTH } from '../lock/conflicts';
-import { deferred, LazyTree, type Source, sourcesOf, textOf } from '../output/read/lazy-tree';
+import { LazyTree, type Source, sourcesOf, textOf } from '../output/read/lazy-tree';
 import { isManifestFile, type Version } from '../output/read/tree';
 import { displayPath, isWithin, listOutputFiles, toPosix } from './files';
 import { readText } from './input';
@@ -15,29 +15,39 @@ export function outdirOf(folder: string): string {
   return resolve(folder, hasApp(folder) ? readConfig(folder).output : 'dist');
 }
 
-/** An output folder as it is on disk; empty if there is none. Files that are `unchanged` are read when needed. */
-export function versionOnDisk(outdir: string, cwd: string, unchanged: ReadonlySet<string> = new Set()): Version {
+/** An output folder as it is on disk; empty if there is none. */
+export function versionOnDisk(outdir: string, cwd: string): Version {
   const version = unreadVersion(outdir, cwd);
-  for (const path of version.tree.keys()) {
-    if (!unchanged.has(path)) version.tree.get(path);
-  }
-  return version;
+  return { ...version, tree: new Map(version.tree) };
 }
 
-function unreadVersion(outdir: string, cwd: string): Version {
+/** The same, where a file is read when it is needed. */
+export function unreadVersion(outdir: string, cwd: string): Version {
   const label = displayPath(outdir, cwd);
   const sources = new Map<string, Source>();
-  for (const path of listOutputFiles(outdir).filter(isManifestFile)) {
-    const source = deferred(() => readOutputFile(`${outdir}/${path}`, `${label}/${path}`));
-    sources.set(path, source);
+  for (const path of listOutputFiles(outdir)) {
+    if (isManifestFile(path)) sources.set(path, new OutputFile(outdir, label, path));
   }
   return { label, prefix: `${label}/`, tree: new LazyTree(sources) };
 }
 
-function readOutputFile(path: string, place: string): string {
-  const text = readText(path, place);
-  if (hasConflict(text)) throw new HooklessError({ place, message: 'it holds a merge conflict', fix: RESYNTH });
-  return text;
+class OutputFile {
+  private content?: string;
+
+  public constructor(
+    private readonly outdir: string,
+    private readonly label: string,
+    private readonly path: string,
+  ) {}
+
+  public text(): string {
+    if (this.content !== undefined) return this.content;
+    const place = `${this.label}/${this.path}`;
+    const text = readText(`${this.outdir}/${this.path}`, place);
+    if (hasConflict(text)) throw new HooklessError({ place, message: 'it holds a merge conflict', fix: RESYNTH });
+    this.content = text;
+    return text;
+  }
 }
 
 /** The folders of `--from` and `--to`. A file that has the same bytes in both is decoded when needed, and once. */

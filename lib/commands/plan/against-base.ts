@@ -63,7 +63,7 @@ export function planAgainstBase(flags: BaseFlags, io: Io): Plan {
   const refusals = pending.filter(isWanted).flatMap(({ errors }) => errors);
   printWarnings(io, [...warningsOf(drafts.filter(isWanted)), ...refusals, ...base.warnings]);
   const result = { ...plan, dangers: [...lost, ...lateProtections(plan, drafts, cwd), ...plan.dangers, ...interim] };
-  if (run || !hasApp(cwd) || !isSameTree(from.tree, onDisk.tree)) return result;
+  if (run || plan.clusters.length > 0 || !hasApp(cwd) || !isSameTree(from.tree, onDisk.tree)) return result;
   const changedSource = sourceFilesAmong(base.changedFiles(cwd), outdir, cwd);
   return changedSource.length > 0 ? { ...result, changedSource } : result;
 }
@@ -88,7 +88,7 @@ function interimDangers(
   { from, onDisk, to }: Record<'from' | 'onDisk' | 'to', Version>,
   pastJobs: PlanOptions['pastJobs'],
 ): Danger[] {
-  if (onDisk.tree.size === 0 || isSameTree(onDisk.tree, from.tree) || isSameTree(onDisk.tree, to.tree)) return [];
+  if (onDisk.tree.size === 0 || isSameTree(onDisk.tree, to.tree) || isSameTree(onDisk.tree, from.tree)) return [];
   return makePlan(from, onDisk, { pastJobs }).dangers.map((danger) => ({
     ...danger,
     message: `with ${onDisk.label} as it is now, before the next synth: ${danger.message}`,
@@ -97,6 +97,8 @@ function interimDangers(
 
 function lostLocks(base: Base, folders: readonly string[]): Danger[] {
   const oldLocks = base.locks(folders);
+  // The search for locks walks the whole output.
+  if ([...oldLocks.keys()].every((path) => base.hasLockOnDisk(path))) return [];
   const newLocks = new Map(folders.flatMap(findLocks).map((folder) => [base.pathOf(folder), clusterOfLock(folder)]));
   // A lock that has only moved to another folder is not lost.
   const addedLocks = [...newLocks].filter(([path]) => !oldLocks.has(path));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { HooklessError, type Problem } from '../../base/problems';
 import { MAIN_FILE } from '../../lock/format';
@@ -7,7 +8,7 @@ import { isManifestFile, type Version } from '../../output/read/tree';
 import { isWithin, toPosix } from '../../workspace/files';
 import { clusterIn } from '../../workspace/find-locks';
 import { Repository } from '../../workspace/git';
-import { versionOnDisk } from '../../workspace/read-output';
+import { unreadVersion } from '../../workspace/read-output';
 
 const DEFAULT_REFS = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
 
@@ -44,32 +45,29 @@ export class Base {
   /** The output folder as the ref has it, and on disk. A file that git knows to be the same is read when needed. */
   public versions(outdir: string, cwd: string): { from: Version; onDisk: Version } {
     const prefix = this.prefixOf(outdir);
-    const touched = this.commit ? this.repository.touchedSince(this.commit, prefix || '.') : undefined;
-    const ids = new Map<string, string>();
-    const unchanged = new Set<string>();
-    for (const [fromRoot, id] of this.files) {
-      if (!fromRoot.startsWith(prefix) || !isManifestFile(fromRoot)) continue;
+    const onDisk = unreadVersion(outdir, cwd);
+    const diskSources = sourcesOf(onDisk.tree);
+    const touched = this.commit ? this.repository.touchedSince(this.commit, prefix || '.') : new Set<string>();
+    // A merge conflict is refused also in a file that the plan would not come to.
+    for (const fromRoot of touched) onDisk.tree.get(fromRoot.slice(prefix.length));
+
+    const sources = new Map<string, Source>();
+    const differing: [path: string, id: string][] = [];
+    this.files.forEach((id, fromRoot) => {
+      if (!fromRoot.startsWith(prefix)) return;
       const path = fromRoot.slice(prefix.length);
-      ids.set(path, id);
-      if (!touched?.has(fromRoot)) unchanged.add(path);
-    }
-    if (ids.size === 0 && this.commit)
+      const shared = touched.has(fromRoot) ? undefined : diskSources.get(path);
+      if (shared !== undefined) sources.set(path, shared);
+      else if (isManifestFile(path)) differing.push([path, id]);
+    });
+    const inMessages = `${this.ref}:${prefix}`;
+    for (const [path, text] of this.repository.read(differing, inMessages)) sources.set(path, text);
+
+    if (sources.size === 0 && this.commit)
       this.warn(
         `it has no output in ${prefix || './'}, so everything is new`,
         'if this is not the first commit of it, name the deployed branch',
       );
-
-    const onDisk = versionOnDisk(outdir, cwd, unchanged);
-    const diskSources = sourcesOf(onDisk.tree);
-    const inMessages = `${this.ref}:${prefix}`;
-    const paths = [...ids.keys()];
-    const differing = paths.filter((path) => !unchanged.has(path) || !diskSources.has(path));
-    const texts = this.repository.read(
-      differing.map((path) => [path, ids.get(path)!]),
-      inMessages,
-    );
-    const sources = new Map<string, Source>();
-    for (const path of paths) sources.set(path, texts.get(path) ?? diskSources.get(path)!);
     const from = { label: this.commit ? this.ref : 'nothing', prefix: inMessages, tree: new LazyTree(sources) };
     return { from, onDisk };
   }
@@ -86,9 +84,10 @@ export class Base {
     const prefixes = folders
       .filter((folder) => isWithin(folder, this.repository.root))
       .map((folder) => this.prefixOf(folder));
-    const found = [...this.files].filter(
-      ([path]) => posix.basename(path) === MAIN_FILE && prefixes.some((prefix) => path.startsWith(prefix)),
-    );
+    const found = [...this.files.keys()]
+      .filter((path) => path.endsWith(MAIN_FILE) && posix.basename(path) === MAIN_FILE)
+      .filter((path) => prefixes.some((prefix) => path.startsWith(prefix)))
+      .map((path) => [path, this.files.get(path)!] as const);
     const mainFiles = this.repository.read(found, `${this.ref}:`);
     return new Map([...mainFiles].map(([path, text]) => [posix.dirname(path), clusterIn(text)]));
   }
@@ -104,6 +103,11 @@ export class Base {
     const prefix = this.prefixOf(outdir);
     const past = new Set(this.repository.pathsEver(this.commit, prefix || '.').map(withoutWave));
     return new Set(files.filter((file) => past.has(withoutWave(prefix + file))));
+  }
+
+  /** Whether the working copy has a lock at this path from the root. */
+  public hasLockOnDisk(path: string): boolean {
+    return existsSync(join(this.repository.root, path, MAIN_FILE));
   }
 
   public pathOf(folder: string): string {

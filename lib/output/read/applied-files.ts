@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { append, getOrAdd } from '../../base/collections';
+import { getOrAdd, groupBy } from '../../base/collections';
 import { HooklessError } from '../../base/problems';
 import { field, listAt, stringAt } from '../../manifest/object';
 import { readYaml } from '../../manifest/read/yaml';
@@ -23,7 +23,7 @@ export interface Part {
 }
 
 interface OpenPart extends Part {
-  readonly paths: string[];
+  paths: string[];
   readonly kustomizations: string[];
 }
 
@@ -33,7 +33,7 @@ const MAY_LEAVE_FOLDER = /\.\.|\\[xuU\n]/;
 /** Which files of one cluster's tree get applied. A kustomization is parsed when a file of its part is asked about. */
 export class AppliedFiles {
   public readonly parts: readonly Part[];
-  private readonly partsByFolder = new Map<string, Part | undefined>();
+  private readonly partsByPosition = new Map<string, OpenPart>();
   private readonly filesByPart = new Map<Part, ReadonlyMap<string, AppliedFile>>();
   private readonly whole?: Part;
 
@@ -51,8 +51,9 @@ export class AppliedFiles {
     this.parts = this.whole ? [this.whole] : parts;
   }
 
+  /** The part that has this path, or would have it. */
   public partOf(path: string): Part | undefined {
-    return this.whole ?? this.partsByFolder.get(folderOf(path));
+    return this.whole ?? this.partsByPosition.get(JSON.stringify(positionOf(path)));
   }
 
   public get(path: string): AppliedFile | undefined {
@@ -65,20 +66,16 @@ export class AppliedFiles {
   }
 
   private split(): Part[] {
-    const byFolder = new Map<string, string[]>();
-    for (const path of this.tree.keys()) append(byFolder, folderOf(path), path);
-
-    const parts = new Map<string, OpenPart>();
-    for (const [folder, paths] of byFolder) {
+    for (const [folder, paths] of groupBy(this.tree.keys(), folderOf)) {
       const position = positionOf(paths[0]);
       if (!position) continue;
-      const part = getOrAdd(parts, JSON.stringify(position), () => ({ paths: [], kustomizations: [], position }));
-      for (const path of paths) part.paths.push(path);
+      const key = JSON.stringify(position);
+      const part = getOrAdd(this.partsByPosition, key, () => ({ paths: [], kustomizations: [], position }));
+      part.paths = part.paths.concat(paths);
       const kustomization = position.wiring ? undefined : this.tree.get(folder + KUSTOMIZATION);
       if (kustomization !== undefined) part.kustomizations.push(kustomization);
-      this.partsByFolder.set(folder, part);
     }
-    return [...parts.values()];
+    return [...this.partsByPosition.values()];
   }
 }
 

@@ -1,14 +1,8 @@
-/** A file's text, or how to get it. Trees that share such a function have the same text there, without reading it. */
-export type Source = string | (() => string);
-
-/** A source that reads once, when it is first asked. */
-export function deferred(read: () => string): () => string {
-  let text: string | undefined;
-  return () => (text ??= read());
-}
+/** A file's text, or how to get it. Trees that share a source have the same text there, without reading it. */
+export type Source = string | { text(): string };
 
 export function textOf(source: Source): string {
-  return typeof source === 'string' ? source : source();
+  return typeof source === 'string' ? source : source.text();
 }
 
 export function sourcesOf(tree: ReadonlyMap<string, string>): ReadonlyMap<string, Source> {

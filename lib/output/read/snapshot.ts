@@ -7,7 +7,7 @@ import { readManifests } from '../../manifest/read/manifests';
 import { providedKey, type Use, usesOf } from '../../manifest/uses';
 import { ENTRY_FILE, isWiring } from '../layout';
 import { type AppliedFile, AppliedFiles, type Part } from './applied-files';
-import { isSameFile, type Position, type Tree } from './tree';
+import { differingPaths, type Position, type Tree } from './tree';
 import { holdsWords, WordSearch } from './word-search';
 import { findScalars } from '../../manifest/walk';
 
@@ -72,16 +72,15 @@ export class Snapshot {
 
   /** The files that the other snapshot does not apply, or not with the same text, or from another position. */
   public filesNotIn(other: Snapshot): string[] {
-    const isSame = (path: string): boolean => isSameFile(this.tree, other.tree, path);
+    const differing = differingPaths(this.tree, other.tree);
     const isAppliedAlike = (path: string): boolean => isDeepStrictEqual(this.applied.get(path), other.applied.get(path));
-    const isUntouched = ({ paths, position }: Part): boolean => {
-      const twin = other.applied.partOf(paths[0]);
-      return twin?.paths.length === paths.length && isDeepStrictEqual(twin.position, position) && paths.every(isSame);
-    };
+    const touched = new Set([...differing].map((path) => this.applied.partOf(path)));
+    // A kustomization that reaches into other folders may take a file from any part.
+    const isSplit = other.applied.parts.every(({ position }) => position);
     return this.applied.parts
-      .filter((part) => !isUntouched(part))
+      .filter((part) => touched.has(part) || !isSplit)
       .flatMap((part) => [...this.applied.in(part).keys()])
-      .filter((path) => !isSame(path) || !isAppliedAlike(path));
+      .filter((path) => differing.has(path) || !isAppliedAlike(path));
   }
 
   /** None, if the file is not applied. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { getOrAdd } from '../../base/collections';
 import { clusterOfPath, ENTRY_FILE, KUSTOMIZATION } from '../layout';
-import { LazyTree, type Source, sourcesOf } from './lazy-tree';
+import { LazyTree, type Source, sourcesOf, textOf } from './lazy-tree';
 
 /** Whether a file of an output folder can matter to a cluster. */
 export function isManifestFile(path: string): boolean {
@@ -33,12 +33,29 @@ function nearestCluster(path: string, clusters: ReadonlySet<string>): string {
 }
 
 export function isSameTree(a: Tree, b: Tree): boolean {
-  return a.size === b.size && [...a.keys()].every((path) => isSameFile(a, b, path));
+  return a === b || (a.size === b.size && differingPaths(a, b).size === 0);
 }
 
-/** Whether two trees have the same text at a path. A source that they share is not read. */
-export function isSameFile(a: Tree, b: Tree, path: string): boolean {
-  return sourcesOf(a).get(path) === sourcesOf(b).get(path) || a.get(path) === b.get(path);
+const knownDifferences = new WeakMap<Tree, { other: Tree; paths: ReadonlySet<string> }>();
+
+/** The paths that only one tree has, or where the texts differ. A source that both share is not read. */
+export function differingPaths(a: Tree, b: Tree): ReadonlySet<string> {
+  const known = knownDifferences.get(a);
+  if (known?.other === b) return known.paths;
+
+  const paths = new Set<string>();
+  const others = sourcesOf(b);
+  let inBoth = 0;
+  sourcesOf(a).forEach((source, path) => {
+    const other = others.get(path);
+    if (other !== undefined) inBoth++;
+    if (other === undefined || (other !== source && textOf(other) !== textOf(source))) paths.add(path);
+  });
+  if (inBoth < b.size) {
+    for (const path of b.keys()) if (!a.has(path)) paths.add(path);
+  }
+  knownDifferences.set(a, { other: b, paths }).set(b, { other: a, paths });
+  return paths;
 }
 
 /** The files of one output folder, by relative path with forward slashes. */

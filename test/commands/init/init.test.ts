@@ -50,6 +50,13 @@ test('what the user has stays, and an ignored dist/ gets a warning', async () =>
   expect(existsSync(join(cwd, 'vendor'))).toBe(false);
 });
 
+test("npm's placeholder for the test script gives way", async () => {
+  const scripts = { test: 'echo "Error: no test specified" && exit 1' };
+  const cwd = tempDir({ 'package.json': JSON.stringify({ scripts }) });
+  await init(cwd, '--from', URL);
+  expect(JSON.parse(readFiles(cwd)['package.json']).scripts.test).toContain('tsx --test');
+});
+
 test.each([
   [{ 'main.ts': 'mine' }, /main.ts: this file is already there/],
   [{ 'package.json': '{' }, /package.json: it is not JSON/],

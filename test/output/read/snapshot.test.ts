@@ -137,7 +137,8 @@ test("an image bump reads no other release's objects", () => {
   const treeFor = (image: string) => treeOf([deployment('web', { container: { image } }), [deployment('news'), 'blog/99']]);
   const other = 'releases/blog/wave-99/deployment-news.yaml';
   const unread = jest.fn(() => '');
-  const lazy = (tree: Tree) => new LazyTree(new Map<string, any>(tree).set(other, unread));
+  const source = { text: unread };
+  const lazy = (tree: Tree) => new LazyTree(new Map<string, any>(tree).set(other, source));
   expect(planOf(lazy(treeFor('web:1.0')), lazy(treeFor('web:1.1'))).clusters[0].changes).toMatchObject([{ name: 'web' }]);
   expect(unread).not.toHaveBeenCalled();
 });
