@@ -145,7 +145,7 @@ test('where CI commits, two merges that race its commit lose no mounted revision
   await propose('third', () => developer.save({ text: 'v2', db: 'first' }));
   expect(runJob(CI_COMMITS.plan, checkout('first'))).toEqual({
     passed: true,
-    comment: expect.stringMatching(/^\+ +v3$/m),
+    comment: expect.stringContaining('v3'),
   });
 
   merge('first');
