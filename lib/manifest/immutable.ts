@@ -2,7 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { listSome } from '../base/text';
 import { versionNames } from './crd-schema';
 import { differences } from './field-changes';
-import { change, type Check, fixed, fixedOnceSet, fixedWhereGiven, type ImmutableChange, irremovable, when } from './immutable/check';
+import {
+  change,
+  type Check,
+  fixed,
+  fixedOnceSet,
+  fixedWhereGiven,
+  type ImmutableChange,
+  irremovable,
+  when,
+} from './immutable/check';
 import { toOnDelete, toRecreate, volumeGetsSource } from './immutable/kept-defaults';
 import { jobCompletions, jobTemplate, podSpec } from './immutable/pods-and-jobs';
 import { claimShrinks, claimSource, pickedForClaim, volumeSource } from './immutable/storage';
@@ -61,7 +70,10 @@ const clusterIp: Check = (before, after) => {
 
 /** A CRD from a cluster lists every version that was ever stored. Otherwise only the present one is sure. */
 const storedVersions: Check = (before, after) => {
-  const stored = new Set([...versionNames(before, 'storage'), ...listAt(before, 'status', 'storedVersions').map(String)]);
+  const stored = new Set([
+    ...versionNames(before, 'storage'),
+    ...listAt(before, 'status', 'storedVersions').map(String),
+  ]);
   const lost = [...stored].filter((version) => !versionNames(after).includes(version));
   if (lost.length === 0) return [];
   return [{ path: ['spec', 'versions'], reason: `cannot lose ${lost.join(', ')} while objects may be stored in it` }];
@@ -106,7 +118,12 @@ const CHECKS: Readonly<Record<string, readonly Check[]>> = {
     fixed('spec.resources.limits'),
     claimSource,
   ],
-  PersistentVolume: [volumeSource, fixed('spec.volumeMode', 'Filesystem'), fixedOnceSet('spec.nodeAffinity'), irremovable('spec.volumeAttributesClassName')],
+  PersistentVolume: [
+    volumeSource,
+    fixed('spec.volumeMode', 'Filesystem'),
+    fixedOnceSet('spec.nodeAffinity'),
+    irremovable('spec.volumeAttributesClassName'),
+  ],
   Service: [
     when((before, after) => hasClusterIp(before) && hasClusterIp(after), clusterIp),
     when((before, after) => isLoadBalancer(before) && isLoadBalancer(after), fixed('spec.loadBalancerClass')),

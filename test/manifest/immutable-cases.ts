@@ -81,7 +81,11 @@ export const CASES: Case[] = [
     [{ rollingUpdate: { partition: 0 } }, { type: 'OnDelete' }, false],
     [{ type: 'OnDelete' }, undefined, false],
   ),
-  ...pairs('DaemonSet strategy', (updateStrategy) => workload('DaemonSet', 'x', { updateStrategy }), [undefined, { type: 'OnDelete' }, false]),
+  ...pairs('DaemonSet strategy', (updateStrategy) => workload('DaemonSet', 'x', { updateStrategy }), [
+    undefined,
+    { type: 'OnDelete' },
+    false,
+  ]),
   ...pairs(
     'volume source',
     (source) => deployment('x', { pod: { volumes: [{ name: 'v', ...source }] } }),
@@ -161,9 +165,24 @@ export const CASES: Case[] = [
     [{ tolerations }, {}, true],
     [{}, { schedulingGates: [{ name: 'a' }] }, true],
   ),
-  ...pairs('EndpointSlice', (addressType) => object('discovery.k8s.io/v1', 'EndpointSlice', 'x', { addressType, endpoints: [] }), ['IPv4', 'IPv6', true]),
-  ...pairs('VolumeAttributesClass', (iops) => global('storage.k8s.io/v1', 'VolumeAttributesClass', { driverName: 'example.com', parameters: { iops } }), ['1', '2', true]),
-  ...pairs('ResourceClaimTemplate', (deviceClassName) => object('resource.k8s.io/v1', 'ResourceClaimTemplate', 'x', { spec: { spec: { devices: { requests: [{ name: 'a', exactly: { deviceClassName } }] } } } }), ['a', 'b', true]),
+  ...pairs(
+    'EndpointSlice',
+    (addressType) => object('discovery.k8s.io/v1', 'EndpointSlice', 'x', { addressType, endpoints: [] }),
+    ['IPv4', 'IPv6', true],
+  ),
+  ...pairs(
+    'VolumeAttributesClass',
+    (iops) => global('storage.k8s.io/v1', 'VolumeAttributesClass', { driverName: 'example.com', parameters: { iops } }),
+    ['1', '2', true],
+  ),
+  ...pairs(
+    'ResourceClaimTemplate',
+    (deviceClassName) =>
+      object('resource.k8s.io/v1', 'ResourceClaimTemplate', 'x', {
+        spec: { spec: { devices: { requests: [{ name: 'a', exactly: { deviceClassName } }] } } },
+      }),
+    ['a', 'b', true],
+  ),
   ...pairs(
     'Pod',
     (container) =>
@@ -217,7 +236,12 @@ export const CASES: Case[] = [
     true,
   ]),
   ...pairs('RuntimeClass', (handler) => global('node.k8s.io/v1', 'RuntimeClass', { handler }), ['a', 'b', true]),
-  ...pairs('ResourceQuota', (scopes) => object('v1', 'ResourceQuota', 'x', { spec: { scopes } }), [['Terminating'], ['NotTerminating'], true], [['Terminating', 'NotBestEffort'], ['NotBestEffort', 'Terminating'], false]),
+  ...pairs(
+    'ResourceQuota',
+    (scopes) => object('v1', 'ResourceQuota', 'x', { spec: { scopes } }),
+    [['Terminating'], ['NotTerminating'], true],
+    [['Terminating', 'NotBestEffort'], ['NotBestEffort', 'Terminating'], false],
+  ),
   ...pairs(
     'CRD',
     crd,

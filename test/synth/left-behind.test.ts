@@ -53,7 +53,10 @@ describe('from a base that never protected it', () => {
   function removal(local: ObjectLock) {
     const report = { errors: [], warnings: [] as any[] };
     const lock = withObjectsLeftBehind(combineLocks(lockWith({ wave: 99 }), lockWith(local)), lockWith(), report);
-    return { messages: report.warnings.map(({ message }) => message), entry: lock.releases.get('shop')!.objects.get(KEY) };
+    return {
+      messages: report.warnings.map(({ message }) => message),
+      entry: lock.releases.get('shop')!.objects.get(KEY),
+    };
   }
 
   test.each([{ protected: true }, { gone: true, left: true }])('a branch with %j is told of the deletion', (local) => {

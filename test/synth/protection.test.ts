@@ -20,7 +20,11 @@ test.each([
   ['a Database that is dropped', cnpg('Database', { databaseReclaimPolicy: 'delete' }), true],
   ['a copy from a store', externalSecret({ dataFrom: [{ extract: { key: 'a' } }] }), false],
   ['a generated value', externalSecret(generated), true],
-  ['a generated value in a Secret that stays', externalSecret({ ...generated, target: { creationPolicy: 'Orphan' } }), false],
+  [
+    'a generated value in a Secret that stays',
+    externalSecret({ ...generated, target: { creationPolicy: 'Orphan' } }),
+    false,
+  ],
   ['a Prometheus without a volume', prometheus(), false],
   ['a Prometheus with one', prometheus({ storage: { volumeClaimTemplate: {} } }), true],
   ['an unknown kind', resource('example.com/v1', 'Ledger'), false],
@@ -53,6 +57,8 @@ describe("an app's entries", () => {
 
   test('overrule the table', () => {
     const kinds = [{ group: 'postgresql.cnpg.io', kind: 'Cluster', holdsData: false }];
-    expect(synthesized(cnpg('Cluster'), kinds).metadata.annotations['kustomize.toolkit.fluxcd.io/prune']).toBeUndefined();
+    expect(
+      synthesized(cnpg('Cluster'), kinds).metadata.annotations['kustomize.toolkit.fluxcd.io/prune'],
+    ).toBeUndefined();
   });
 });

@@ -5,6 +5,7 @@ import { applicationIn } from '../../output/read/applications';
 import { kustomizationOf, waveOfKustomization } from '../../output/read/kustomizations';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Position } from '../../output/read/tree';
+import { describeOwner } from '../../synth/moves';
 import type { Sides } from './difference';
 
 const ARGO_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
@@ -99,10 +100,6 @@ export function whyMoveDeletes(from: Entry, to: Entry, sides: Sides): string | u
 
   const move = `it moves from ${describeOwner(from.position)} to ${describeOwner(to.position)}`;
   return `${move}, and the old owner may prune it before the new one takes it`;
-}
-
-function describeOwner({ release }: Position): string {
-  return release === undefined ? 'a plain chart' : `release ${release}`;
 }
 
 function whyWaveMoveDeletes(from: Entry, to: Entry, newOutput: Snapshot): string | undefined {

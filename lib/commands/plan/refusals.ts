@@ -12,7 +12,8 @@ const crdsWithRules = new WeakMap<Snapshot, KubeObject[]>();
 /** What the API server refuses of an update: by its own rules, or by a StorageClass or a CRD in the output. */
 export function refusedChanges(before: KubeObject, after: KubeObject, newOutput: Snapshot): ImmutableChange[] {
   if (isClaim(after)) {
-    const classOf = (name: string): KubeObject | undefined => newOutput.get(`StorageClass.storage.k8s.io//${name}`)?.object;
+    const classOf = (name: string): KubeObject | undefined =>
+      newOutput.get(`StorageClass.storage.k8s.io//${name}`)?.object;
     return [...immutableChanges(before, after), ...claimOutgrowsClass(classOf)(before, after)];
   }
   if (!isCustomResource(after)) return immutableChanges(before, after);

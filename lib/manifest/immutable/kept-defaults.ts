@@ -12,7 +12,12 @@ export const toRecreate: Check = (before, after) => {
   // To apply null removes only the keys that were applied.
   if (['maxSurge', 'maxUnavailable'].every((key) => key in fieldsAt(was, 'rollingUpdate'))) return [];
   const cure = 'declare that in one commit, and Recreate without it in the next';
-  return change(before, after, ['spec', 'strategy', 'type'], `cannot be applied over the default rollingUpdate; ${cure}`);
+  return change(
+    before,
+    after,
+    ['spec', 'strategy', 'type'],
+    `cannot be applied over the default rollingUpdate; ${cure}`,
+  );
 };
 
 /** A StatefulSet gets a `rollingUpdate` only if it states no type. */

@@ -6,7 +6,8 @@ import { change, type Check, fixed } from './check';
 
 const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((label) => [label, `batch.kubernetes.io/${label}`]);
 
-export const jobTemplate: Check = (before, after) => fixed('spec.template')(withoutJobLabels(before), withoutJobLabels(after));
+export const jobTemplate: Check = (before, after) =>
+  fixed('spec.template')(withoutJobLabels(before), withoutJobLabels(after));
 
 /** The API server adds these labels to the pod template. */
 function withoutJobLabels(job: KubeObject): KubeObject {

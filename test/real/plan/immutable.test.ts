@@ -65,10 +65,15 @@ test.each(CRD_CASES.map((each) => [each[0], each] as const))('a CRD: %s', async 
 
   // The server takes a moment to use a new CRD. A new column shows when it does.
   const additionalPrinterColumns = [{ name: 'New', type: 'string', jsonPath: '.metadata.name' }];
-  const next = crd(group, to.map((each) => ({ ...each, additionalPrinterColumns })));
+  const next = crd(
+    group,
+    to.map((each) => ({ ...each, additionalPrinterColumns })),
+  );
   await cluster.api.apply(next);
   const served: any = to.findLast((each: any) => each.served);
-  await waitFor('the new CRD', async () => (await cluster.kubectl(['get', `kites.${served.name}.${group}`, '-A']).catch(() => '')).includes('NEW'));
+  await waitFor('the new CRD', async () =>
+    (await cluster.kubectl(['get', `kites.${served.name}.${group}`, '-A']).catch(() => '')).includes('NEW'),
+  );
 
   expect(await refusalOf(kite(group, now))).toEqual(kind && expect.any(String));
 });
@@ -90,7 +95,8 @@ test('the two commits that the plan advises do lead to OnDelete', async () => {
 });
 
 test('a bound claim grows only if its class allows that', async () => {
-  const sized = (storage: string) => claim('growing', { storageClassName: 'growing', resources: { requests: { storage } } });
+  const sized = (storage: string) =>
+    claim('growing', { storageClassName: 'growing', resources: { requests: { storage } } });
   const storageClass = { ...ref('StorageClass', '', 'growing'), provisioner: 'example.com/a' };
   await cluster.api.apply({ ...storageClass, allowVolumeExpansion: true });
   await cluster.api.setStatus(await cluster.api.apply(sized('1Gi')), { phase: 'Bound', capacity: { storage: '1Gi' } });

@@ -33,7 +33,8 @@ test('a workload that the plan says is pruned early is gone while its successor 
   expect(idsOf(planOf(from.tree, to.tree))).toEqual(['pruned-early:Deployment/shop/old']);
 
   const { cluster, flux, kubelet } = site;
-  const deployments = async () => (await cluster.api.list(ref('Deployment', 'shop'))).map(({ metadata }) => metadata.name);
+  const deployments = async () =>
+    (await cluster.api.list(ref('Deployment', 'shop'))).map(({ metadata }) => metadata.name);
   await flux.push(from.files);
   await flux.follow();
   await flux.settled();

@@ -1,4 +1,4 @@
-import { isClaim, isCrd, isJob } from '../../../manifest/kinds';
+import { isCrd, isCustomResource, isJob, isPassive } from '../../../manifest/kinds';
 import { isRevision } from '../../../manifest/logical-name';
 import { describe, type Identity, identityOf, keyOf, type KubeObject } from '../../../manifest/object';
 import { type Made, madeBy } from '../../../manifest/projects/made';
@@ -20,8 +20,7 @@ const KEEP_OR_MOVE =
 
 /** Objects that are deleted while others need them, or need what their controller makes from them. */
 export function* prunedInUse(context: DangerContext): Iterable<FoundDanger> {
-  // A claim that is left behind is bound, and a Job has run. Neither needs anything more.
-  const left = leftEntries(context).filter(({ object }) => !isClaim(object) && !isJob(object));
+  const left = leftEntries(context).filter(({ object }) => keepsWorking(object));
   for (const pruned of prunedEntries(context)) {
     const { object } = pruned;
     // These come and go with ordinary edits, and synth renames what refers to them.
@@ -29,6 +28,11 @@ export function* prunedInUse(context: DangerContext): Iterable<FoundDanger> {
     const harm = harmToUsers(pruned, left, context) ?? harmToOldPods(pruned, context);
     if (harm) yield { kind: 'in-use', subject: identityOf(object), ...harm };
   }
+}
+
+/** Of what is left behind, a Job has run, a claim is bound, and a config or the like does nothing by itself. */
+function keepsWorking(object: KubeObject): boolean {
+  return isCustomResource(object) || !(isPassive(object) || isJob(object));
 }
 
 function harmToUsers(pruned: Entry, left: readonly Entry[], context: DangerContext): Harm | undefined {

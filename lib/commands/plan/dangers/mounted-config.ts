@@ -37,7 +37,9 @@ export function podsLosingConfig(config: Entry, context: DangerContext): Entry[]
 
   const countOptional = isRevision(config.object);
   const uses = context.before.usersOf(key).filter(({ use }) => use.mounted && (countOptional || !use.optional));
-  const staying = uses.map(({ user }) => user).filter((user) => context.after.get(user.key) || !isPruned(user, context));
+  const staying = uses
+    .map(({ user }) => user)
+    .filter((user) => context.after.get(user.key) || !isPruned(user, context));
   return staying.filter((user) => !rollsBeforePruning(user, config, context));
 }
 

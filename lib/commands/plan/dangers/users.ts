@@ -13,7 +13,8 @@ import { type SpecName, specNamesOf } from '../../../synth/waves/guesses/spec-na
 const REFERENCE_SUFFIX = /(?:refs?)?(?:names?)?s?$/;
 /** What stands before a bare host name: a URL's scheme or login, or the name of a setting. */
 const BEFORE_HOST = /(?:\/\/|@|(?:host|hostname|server|addr|address|endpoint)s?["']?\s*[=: ]\s*["']?)$/i;
-const PORT = /^:\d{2,5}\b/;
+/** And not the start of an image's tag, as in `mariadb:11.8`. */
+const PORT = /^:\d{2,5}(?![.-]?\w)/;
 
 export function usersIn(output: Snapshot, target: Identity): Entry[] {
   return output.mentioning(target.name).filter(({ object, position }) => !position.wiring && needs(object, target));
@@ -63,8 +64,9 @@ function annotatesWith(object: KubeObject, target: Identity): boolean {
 }
 
 function standsFor(name: SpecName, object: KubeObject, target: Identity): boolean {
-  if (name.name !== target.name || !reaches(name.namespace ?? object.metadata.namespace, target)) return false;
-  if (name.form === 'host') return target.kind === 'Service';
+  const namespace = name.namespace ?? object.metadata.namespace;
+  if (name.name !== target.name || !reaches(namespace, target)) return false;
+  if (name.form === 'host') return target.kind === 'Service' && namespace === target.namespace;
   if (name.kind !== undefined) return name.kind === target.kind;
   const key = name.path.findLast((step) => typeof step === 'string' && step !== 'name');
   return name.form === 'whole' && isNamedAfter(String(key), target.kind);

@@ -43,7 +43,10 @@ describe('a pruned custom resource', () => {
 test('a protected database that is renamed leaves its clients with an empty one', () => {
   const plan = planOf([protect(database('a')), client('a-app')], [protect(database('b')), client('b-app')]);
   expect(plan.dangers).toMatchObject([
-    { id: 'data-left:Cluster/shop/a', message: expect.stringMatching(/shop\/b starts without it, for Deployment shop\/web$/) },
+    {
+      id: 'data-left:Cluster/shop/a',
+      message: expect.stringMatching(/shop\/b starts without it, for Deployment shop\/web$/),
+    },
   ]);
 });
 

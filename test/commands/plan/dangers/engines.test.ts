@@ -50,10 +50,12 @@ const migration = (image: string) =>
     spec: { activeDeadlineSeconds: 60, template: template('migrate', { restartPolicy: 'Never' }, { image }) },
   });
 const worker = deployment('worker', { container: { image: 'worker:1' } });
-const withoutPruneLast = (build: Build): Build => (app) => {
-  build(app);
-  app.patch('Application', 'shop', (application) => void (application.spec.syncPolicy!.syncOptions = []));
-};
+const withoutPruneLast =
+  (build: Build): Build =>
+  (app) => {
+    build(app);
+    app.patch('Application', 'shop', (application) => void (application.spec.syncPolicy!.syncOptions = []));
+  };
 
 describe('a renamed workload', () => {
   const early = shop([[deployment('old'), service('web', 'old')], [migration('m:1')]]);
@@ -92,7 +94,9 @@ describe('a renamed workload', () => {
 describe('what old pods use', () => {
   const using = (name: string, spec = {}) => {
     const pod = { serviceAccountName: name, volumes: [{ name: 'config', configMap: { name } }] };
-    return shop([[object('v1', 'ServiceAccount', name), object('v1', 'ConfigMap', name), deployment('web', { pod, ...spec })]]);
+    return shop([
+      [object('v1', 'ServiceAccount', name), object('v1', 'ConfigMap', name), deployment('web', { pod, ...spec })],
+    ]);
   };
   const both = ['in-use:ServiceAccount/shop/a', 'config-pruned:ConfigMap/shop/a'];
 
@@ -104,7 +108,9 @@ describe('what old pods use', () => {
 });
 
 test("Argo CD does not read Flux's marks", () => {
-  const from = shop([[worker, annotated(service('web', 'a'), { 'kustomize.toolkit.fluxcd.io/reconcile': 'disabled' })]]);
+  const from = shop([
+    [worker, annotated(service('web', 'a'), { 'kustomize.toolkit.fluxcd.io/reconcile': 'disabled' })],
+  ]);
   const actions = [FLUX, ARGO_CD].map((props) => changeOf(branch(props, from, shop([[worker]])), 'Service').action);
   expect(actions).toEqual(['leave', 'prune']);
 });
@@ -162,7 +168,8 @@ describe('protection and removal', () => {
   });
 
   test('a release is orphaned only if the call reaches the cluster', () => {
-    const other: Build = (app) => new Manifest(new Release(app, 'other', { namespace: 'other' }), 'a', { ...settings, metadata: { name: 'a' } });
+    const other: Build = (app) =>
+      new Manifest(new Release(app, 'other', { namespace: 'other' }), 'a', { ...settings, metadata: { name: 'a' } });
     const from: Build = (app) => [other(app), plain(app)];
     const orphaned: Build = (app) => [other(app), app.removeRelease('shop', 'orphan')];
     expect(idsOf(branch(FLUX, from, orphaned))).toEqual([]);

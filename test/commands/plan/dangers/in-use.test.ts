@@ -5,7 +5,8 @@ const ingress = (spec = {}) => object('networking.k8s.io/v1', 'Ingress', 'site',
 const widget = (spec: object) => object('example.com/v1', 'Widget', 'site', { spec });
 const withEnv = (name: string, value: string) => deployment('site', { container: { env: [{ name, value }] } });
 const inOther = (base: any) => ({ ...base, metadata: { ...base.metadata, namespace: 'other' } });
-const reading = (name: string, rest = {}) => deployment('site', { container: { envFrom: [{ secretRef: { name, ...rest } }] } });
+const reading = (name: string, rest = {}) =>
+  deployment('site', { container: { envFrom: [{ secretRef: { name, ...rest } }] } });
 const externalSecret = (name: string, target = {}) =>
   object('external-secrets.io/v1', 'ExternalSecret', name, { spec: { target: { name: 'login', ...target } } });
 
@@ -24,11 +25,25 @@ test.each([
   ['an issuer', issuer, certificate({ issuerRef: { kind: 'ClusterIssuer', name: 'acme' } })],
   ['an issuer in an annotation', issuer, annotated(ingress(), { 'cert-manager.io/cluster-issuer': 'acme' })],
   ['an issuer of an unknown kind of user', issuer, widget({ tls: { from: { kind: 'ClusterIssuer', name: 'acme' } } })],
-  ['a PriorityClass', global('scheduling.k8s.io/v1', 'PriorityClass', 'high'), deployment('site', { pod: { priorityClassName: 'high' } })],
-  ['a Middleware in a list', object('traefik.io/v1alpha1', 'Middleware', 'auth'), widget({ routes: [{ middlewares: [{ name: 'auth' }] }] })],
+  [
+    'a PriorityClass',
+    global('scheduling.k8s.io/v1', 'PriorityClass', 'high'),
+    deployment('site', { pod: { priorityClassName: 'high' } }),
+  ],
+  [
+    'a Middleware in a list',
+    object('traefik.io/v1alpha1', 'Middleware', 'auth'),
+    widget({ routes: [{ middlewares: [{ name: 'auth' }] }] }),
+  ],
   ['a Secret of a certificate', object('v1', 'Secret', 'tls'), ingress({ tls: [{ secretName: 'tls' }] })],
-  ['the maker of a Secret that stays', object('cert-manager.io/v1', 'Certificate', 'c', { spec: { secretName: 'tls' } }), reading('tls')],
+  [
+    'the maker of a Secret that stays',
+    object('cert-manager.io/v1', 'Certificate', 'c', { spec: { secretName: 'tls' } }),
+    reading('tls'),
+  ],
   ['a Service in a URL', cache, withEnv('URL', 'redis://cache/0')],
+  ['a Service with a port', cache, withEnv('PEERS', 'a:1,cache:6379')],
+  ['a Service in a custom resource', cache, widget({ url: 'http://cache:8080' })],
   ['a Service as a host', cache, withEnv('REDIS_HOST', 'cache')],
   ['a Service from another namespace', cache, inOther(withEnv('A', 'cache.shop.svc.cluster.local'))],
 ])('removing %s names its user', (_, removed, user) => {
@@ -43,10 +58,16 @@ test.each([
   ['a namesake of another kind', issuer, certificate({ issuerRef: { kind: 'Issuer', name: 'acme' } })],
   ['a label', issuer, widget({ selector: { app: 'acme' } })],
   ['a word', cache, withEnv('MODE', 'cache')],
+  ['an image', cache, withEnv('IMAGE', 'cache:11.8')],
+  ['a pattern', cache, widget({ expr: 'up{job=~".*cache.*"}' })],
   ['a path', cache, withEnv('DIR', '/var/cache')],
   ['a bare host in another namespace', cache, inOther(withEnv('URL', 'redis://cache/0'))],
   ['an optional Secret', object('v1', 'Secret', 'tls'), reading('tls', { optional: true })],
-  ['a subject of a binding', account('a'), object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'b', { subjects: [{ kind: 'ServiceAccount', name: 'a' }] })],
+  [
+    'a subject of a binding',
+    account('a'),
+    object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'b', { subjects: [{ kind: 'ServiceAccount', name: 'a' }] }),
+  ],
 ])('%s is no use', (_, removed, user) => {
   expect(idsOf(removal(removed, user))).toEqual([]);
 });
@@ -57,6 +78,11 @@ test('a user that goes too does not suffer, and one that is left behind does', (
   expect(idsOf(planOf([edge, protect(user), cache], [cache]))).toEqual(['in-use:IngressClass/edge']);
 });
 
+test('a ConfigMap that is left behind needs nothing', () => {
+  const settings = protect(object('v1', 'ConfigMap', 'settings', { data: { url: 'http://cache' } }));
+  expect(idsOf(planOf([settings, cache, edge], [edge]))).toEqual([]);
+});
+
 describe('a renamed ExternalSecret', () => {
   const renamed = (target: object) =>
     planOf([externalSecret('a', target), reading('login')], [externalSecret('b', target), reading('login')]);
@@ -65,7 +91,9 @@ describe('a renamed ExternalSecret', () => {
     expect(renamed({}).dangers).toMatchObject([
       {
         id: 'in-use:ExternalSecret/shop/a',
-        message: expect.stringMatching(/Secret shop\/login, though needed by Deployment shop\/site.*until ExternalSecret shop\/b/),
+        message: expect.stringMatching(
+          /Secret shop\/login, though needed by Deployment shop\/site.*until ExternalSecret shop\/b/,
+        ),
       },
     ]);
   });
@@ -101,7 +129,10 @@ describe('an operator that goes', () => {
 
   test('names the objects of its kind', () => {
     expect(planOf([...operator, widget({})], [widget({})]).dangers).toMatchObject([
-      { id: 'in-use:CustomResourceDefinition/widgets.example.com', message: expect.stringContaining('Widget shop/site') },
+      {
+        id: 'in-use:CustomResourceDefinition/widgets.example.com',
+        message: expect.stringContaining('Widget shop/site'),
+      },
     ]);
   });
 
