@@ -28,7 +28,7 @@ export function isPruned(entry: Entry, sides: Sides): boolean {
   return true;
 }
 
-/** An Application that leaves the output deletes nothing without Argo CD's finalizer, and a new one never sees the object. */
+/** A removed Application deletes nothing without Argo CD's finalizer, and a new one never sees the object. */
 function isPrunedByArgoCd(object: KubeObject, application: Entry, { after }: Sides): boolean {
   if (after.get(application.key)) return !isSwitchedOff('Prune', object, application);
   const finalizers = listAt(application.object, 'metadata', 'finalizers');

@@ -10,7 +10,7 @@ import { usersIn } from './users';
 
 const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
 
-/** The provider gives a load balancer its address, and takes it back. DNS records and firewalls outside still have it. */
+/** The provider takes back a load balancer's address, while DNS records and firewalls still have it. */
 export function* lostAddresses(context: DangerContext): Iterable<FoundDanger> {
   for (const difference of context.differences) {
     const { before, after } = difference;

@@ -29,7 +29,7 @@ export function* droppedConfigs(context: DangerContext): Iterable<FoundDanger> {
   }
 }
 
-/** The workloads whose running pods read a pruned config, or the Secret that goes with its maker, when it is deleted. */
+/** The workloads whose pods still read a config, or the Secret that goes with its maker, when it is pruned. */
 export function podsLosingConfig(config: Entry, context: DangerContext): Entry[] {
   const key = providedKey(config.object);
   if (key === undefined || context.after.providerOf(key)) return [];
