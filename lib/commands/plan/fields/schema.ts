@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { append, sortedUnique } from '../../../base/collections';
-import { field, fieldsAt, isFields, type KubeObject, listAt } from '../../../manifest/object';
+import { schemaOf, versionNames } from '../../../manifest/crd-schema';
+import { field, fieldsAt, isFields, type KubeObject } from '../../../manifest/object';
 import type { SchemaChange } from '../model';
 
 /** Keywords that hold the schema of a list's items or a map's values, and how a path goes on below them. */
@@ -20,17 +21,12 @@ interface Found {
 /** How the schemas differ in the versions that both CRDs have. */
 export function schemaChange(before: KubeObject, after: KubeObject): SchemaChange {
   const found: Found = { added: new Set(), removed: new Set(), changed: new Map(), descriptions: 0 };
-  const oldSchemas = schemasOf(before);
-  for (const [version, schema] of schemasOf(after)) {
-    if (oldSchemas.has(version)) compareSchemas(oldSchemas.get(version), schema, '', found);
+  const oldVersions = versionNames(before);
+  for (const version of versionNames(after).filter((name) => oldVersions.includes(name))) {
+    compareSchemas(schemaOf(before, version), schemaOf(after, version), '', found);
   }
   const changed = [...found.changed].map(([path, keywords]) => ({ field: path, keywords: sortedUnique(keywords) }));
   return { added: [...found.added], removed: [...found.removed], changed, descriptions: found.descriptions };
-}
-
-function schemasOf(crd: KubeObject): Map<unknown, unknown> {
-  const versions = listAt(crd, 'spec', 'versions');
-  return new Map(versions.map((version) => [field(version, 'name'), field(version, 'schema', 'openAPIV3Schema')]));
 }
 
 function compareSchemas(before: unknown, after: unknown, path: string, found: Found): void {
