@@ -31,8 +31,8 @@ export function daemonSet(pod: object = {}) {
   return { ...deployment(pod), kind: 'DaemonSet' };
 }
 
-export function job(script: string, fields: object = {}) {
-  const spec = { template: template({ restartPolicy: 'Never', containers: [container(script)] }), ...fields };
+export function job(script: string, fields: object = {}, containerFields: object = {}) {
+  const spec = { template: template({ restartPolicy: 'Never', containers: [container(script, containerFields)] }), ...fields };
   return { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'migrate' }, spec };
 }
 
@@ -75,6 +75,7 @@ export function webhook(namespace: string, clientConfig: object) {
   return { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name: namespace }, webhooks: [hook] };
 }
 
+const MIGRATE = 'echo "logging in with $PASSWORD"; echo "relation users does not exist"; exit 2';
 const UNPULLABLE = running(IDLE, { image: 'registry.invalid/app:2' });
 const closedPort = { tcpSocket: { port: 8080 }, periodSeconds: 3 };
 /** Without a probe, a container that crashes is ready for a moment each time. */
@@ -137,7 +138,8 @@ export const FAULTS: Record<string, Fault> = {
   'failed-job': {
     cause: 'job-failed',
     says: /code 2.*relation users does not exist/s,
-    objects: [job('echo "relation users does not exist"; exit 2', { backoffLimit: 0 })],
+    before: [secret('db', { password: SECRET_VALUE })],
+    objects: [job(MIGRATE, { backoffLimit: 0 }, passwordFrom('db'))],
   },
   'hanging-job': {
     cause: 'job-running',

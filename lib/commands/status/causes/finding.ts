@@ -31,7 +31,7 @@ export const unknown = withHealth('unknown');
 /** `what` is a plural, such as `the pods`. */
 export function unreadable(object: KubeObject, what: string, { reason, message }: Unread): Finding {
   const isForbidden = reason === 'forbidden';
-  return unknown(isForbidden ? 'forbidden' : 'unreadable', object, {
+  return unknown('cannot-read', object, {
     message: `it is not ready, and ${isForbidden ? 'you may not read' : 'the cluster did not give'} ${what} that would say why`,
     evidence: [message],
     fix: isForbidden ? `ask for the right to list ${what}, or use another --context` : 'try again',

@@ -2,6 +2,7 @@ import type { KubeObject } from '../../../manifest/object';
 import type { ClusterView } from '../model';
 
 const LINES = 8;
+const PEM_WIDTH = 64;
 /** The kubelet sends this as if it were the log, once it has cleared the container away. */
 const GONE = /^unable to retrieve container logs for /;
 
@@ -34,5 +35,11 @@ export async function logOf(
 }
 
 function withText(lines: readonly string[]): string[] {
-  return lines.map((line) => line.trimEnd()).filter(Boolean);
+  return lines.map((line, index) => (isPemBody(line, lines[index + 1]) ? '[hidden]' : line.trimEnd())).filter(Boolean);
+}
+
+/** The report knows a private key by its header, which the last lines of a log may lack. */
+function isPemBody(line: string, next = ''): boolean {
+  const text = line.trim();
+  return /^[A-Za-z\d+/]+=*$/.test(text) && (text.length >= PEM_WIDTH || next.includes('-----END '));
 }

@@ -1,4 +1,5 @@
 // Each test starts from what a real node wrote, and changes one thing.
+import { generateKeyPairSync } from 'node:crypto';
 import { FAULTS, webhook } from '../../../node/status/faults';
 import { Recorded } from './recorded';
 
@@ -168,7 +169,7 @@ describe('with few rights', () => {
   test.each(['Pod', 'ReplicaSet'])('a Deployment without %s is unknown', async (kind) => {
     expect(await recorded('oom').diagnose({ forbidden: [kind] })).toMatchObject({
       health: 'unknown',
-      ids: ['forbidden'],
+      ids: ['cannot-read'],
     });
   });
 });
@@ -299,4 +300,14 @@ test('a termination message stands in for a log that is gone', async () => {
   const { text } = await cluster.diagnose();
   expect(text).toContain('termination message: no database');
   expect(text).not.toContain('containerd');
+});
+
+test('the end of a private key in a log is hidden', async () => {
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
+  const pem = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  const cluster = recorded('failed-job');
+  cluster.setLog(`${pem}Aborted`);
+  const { text } = await cluster.diagnose();
+  expect(text).toContain('log: Aborted');
+  expect(pem.split('\n').filter((line) => text.includes(`log: ${line}\n`))).toEqual(['-----END PRIVATE KEY-----']);
 });
