@@ -1,8 +1,5 @@
-import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
 import { getOrAdd } from '../../base/collections';
 import { isManifestFile } from '../../output/read/tree';
-import { toPosix } from '../../workspace/files';
 import { Repository } from '../../workspace/git';
 import type { ClusterOutput } from './stages';
 
@@ -24,7 +21,7 @@ export class Commits {
   private readonly changes = new Map<string, ReadonlySet<string> | undefined>();
   private readonly ancestors = new Map<string, boolean>();
 
-  public constructor(private readonly output: Pick<ClusterOutput, 'folder' | 'tree'>) {
+  public constructor(private readonly output: ClusterOutput) {
     this.repository = Repository.around(output.folder);
   }
 
@@ -52,9 +49,9 @@ export class Commits {
   private changedSince(ref: string): Set<string> | undefined {
     const { repository, output } = this;
     const commit = repository?.find(ref);
-    if (!repository || !commit) return undefined;
-    const folder = toPosix(relative(repository.root, realpathSync(output.folder)));
-    const prefix = folder ? `${folder}/` : '';
+    const folder = output.folderInSource();
+    if (!repository || !commit || folder === undefined) return undefined;
+    const prefix = folder === '.' ? '' : `${folder}/`;
     const ids = [...repository.list(commit)].filter(([path]) => path.startsWith(prefix) && isManifestFile(path));
     // The output is not kept here: CI may publish it to another branch, or as an OCI artifact.
     if (ids.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { getOrAdd, groupBy } from '../../base/collections';
 import { HooklessError } from '../../base/problems';
 import { annotation, ARGO } from '../../manifest/annotations';
@@ -78,6 +78,13 @@ export class ClusterOutput {
   public stageOf({ position }: Entry): Stage | undefined {
     if (position.wiring) return undefined;
     return this.stagesByName.get(`${position.release ?? PLAIN_CHARTS}/${position.wave}`);
+  }
+
+  /** Where the engines look for this output, from the root of their source. Both read folders two steps below it. */
+  public folderInSource(): string | undefined {
+    const application = this.stages.find((stage) => stage.application)?.application?.object;
+    const path = stringAt(this.fluxEntry?.object, 'spec', 'path') ?? stringAt(application, 'spec', 'source', 'path');
+    return path === undefined ? undefined : posix.join(path, '../..');
   }
 
   /** What each stage waits for under Flux. */

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { HooklessError, quoteLines } from '../../../base/problems';
 import { withoutLogins } from '../../../base/secrets';
 import { listSome } from '../../../base/text';
@@ -16,9 +18,14 @@ const IN_POD = "(this pod's)";
 
 /** Checks the kubeconfig, and asks the cluster nothing yet. `flag` is the one that names the context. */
 export async function connect(options: KubectlOptions, flag: string): Promise<Connection> {
+  const { kubeconfig, cwd = '.' } = options;
+  // `kubectl config` takes a missing file for an empty one.
+  if (kubeconfig !== undefined && !existsSync(resolve(cwd, kubeconfig))) {
+    throw new HooklessError({ place: '--kubeconfig', message: `there is no file ${kubeconfig}`, fix: 'correct the path' });
+  }
   const kubectl = new Kubectl(options);
   const config = await kubectl.run('config view', ['--minify', `--output=${CONTEXT_FIELDS}`]);
-  const isInPod = options.env?.KUBERNETES_SERVICE_HOST && !options.context && !options.kubeconfig;
+  const isInPod = options.env?.KUBERNETES_SERVICE_HOST && !options.context && !kubeconfig;
   // Without a context, kubectl would try localhost:8080.
   if (!config.ok && !isInPod) throw await noContext(options, flag, config.errors);
   const [name, namespace] = config.stdout.split(/\r?\n/);

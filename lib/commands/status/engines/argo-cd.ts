@@ -14,6 +14,7 @@ import { otherRevision, reconciling } from './revision';
 
 /** What an error of the server-side diff says when the API server refuses the dry run. */
 const REFUSED_DRY_RUN = /dry.?run|serverSideDiff|server side (?:diff|apply)/i;
+const TRACKING_LABEL = 'app.kubernetes.io/instance';
 const OWN_CLUSTER = ['https://kubernetes.default.svc', 'in-cluster'];
 
 /** A stage that is not what the output says, and its live Application. */
@@ -56,7 +57,7 @@ export class ArgoCd implements Engine {
     const syncStates = syncStatesOf(application);
     // Argo CD's own comparison knows of webhooks and of `ignoreDifferences`.
     const isSynced = ({ entry, isAbsent }: Examined): boolean => !isAbsent && syncStates.get(entry.key) === 'Synced';
-    const outdated = objects.filter((object) => isOutdated(object) && !(match === 'same' && isSynced(object)));
+    const outdated = objects.map(withoutTracking).filter((object) => isOutdated(object) && !(match === 'same' && isSynced(object)));
     const evidence = outdatedLines(outdated);
     if (evidence.length === 0 && match === 'same') evidence.push(...outOfSyncLines(objects, syncStates));
     const lastStage = this.stagesOf(stage).findLast(hasObjects) ?? stage;
@@ -263,6 +264,11 @@ function isAutomated(application: KubeObject): boolean {
 
 function isForOwnCluster(application: KubeObject): boolean {
   return ['server', 'name'].some((key) => OWN_CLUSTER.includes(stringAt(application, 'spec', 'destination', key) ?? ''));
+}
+
+/** Argo CD may be set to track objects by this label, and then overwrites it. */
+function withoutTracking(object: Examined): Examined {
+  return { ...object, differences: object.differences.filter(({ path }) => path.at(-1) !== TRACKING_LABEL || path.length > 3) };
 }
 
 function isKept(object: KubeObject): boolean {

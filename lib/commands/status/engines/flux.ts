@@ -2,9 +2,10 @@ import { describe, field, identityOf, keyOf, type KubeObject, listAt, stringAt }
 import { withoutDigest } from '../../../output/flux/digest';
 import { WAVES_FOLDER } from '../../../output/layout';
 import type { Entry } from '../../../output/read/snapshot';
-import type { Commits } from '../commits';
+import type { Commits, Match } from '../commits';
 import { cannotRead, type Finding, progressing, stuck } from '../finding';
 import type { ClusterView } from '../model';
+import type { Difference } from '../objects/differences';
 import { compareObject, type Examined, isOutdated, outdatedLines } from '../objects/examine';
 import type { ClusterOutput, Order, Stage } from '../stages';
 import { judgeObjects } from './objects-alone';
@@ -12,6 +13,8 @@ import type { Engine, Verdict } from './engine';
 import { LiveKustomization } from './flux-kustomization';
 import { type Source, sourceOf } from './flux-source';
 import { drift, otherRevision, reconciling } from './revision';
+
+const DECISIVE_FIELDS = ['path', 'sourceRef', 'dependsOn', 'healthCheckExprs', 'suspend', 'prune'];
 
 /** All that is known of one Kustomization of the output. */
 interface Pass {
@@ -74,9 +77,10 @@ export class Flux implements Engine {
     entries: readonly Entry[],
     objects: readonly Examined[],
   ): Promise<Pass> {
-    const wiring = await compareObject(wanted, this.cluster);
-    const live = wiring.live && new LiveKustomization(wiring.live);
-    const source = await sourceOf(wiring.live ?? wanted.object, this.cluster);
+    const compared = await compareObject(wanted, this.cluster);
+    const live = compared.live && new LiveKustomization(compared.live);
+    const source = await sourceOf(compared.live ?? wanted.object, this.cluster);
+    const wiring = withoutPatches(compared, this.commits.compare(source.revision, [wanted.file]));
     const paths = [wanted.file, ...folders];
     const match = this.commits.compare(live?.attemptedRevision, folders);
     const hasDigest = JSON.stringify(withoutDigest(wanted.object)) !== JSON.stringify(wanted.object);
@@ -86,9 +90,11 @@ export class Flux implements Engine {
     const isTrusted = hasOutput && live !== undefined && live.isDoneWith(source.revision);
     const checked = isTrusted ? objects.map(withoutAppliedDifferences) : objects;
     const outdated = checked.filter(isOutdated);
-    const evidence = outdatedLines([...outdated, wiring]);
+    const evidence = outdatedLines(outdated);
     const leftOver = isTrusted ? [] : (live?.leftOver(new Set(entries.map(({ key }) => key))) ?? []);
     evidence.push(...leftOver.map((identity) => `${describe(identity)} has left the output, and is not pruned`));
+    // Its digest would only repeat the lines above.
+    if (evidence.length === 0) evidence.push(...outdatedLines([wiring]));
     if (evidence.length === 0 && match === 'differs' && objects.length > 0) {
       evidence.push(`${this.output.prefix}${folders[0]} differs from what Flux has applied`);
     }
@@ -109,7 +115,7 @@ export class Flux implements Engine {
     }
     if (source.revision === undefined && source.fault?.health !== 'unknown') return [source.fault!];
     if (evidence.length > 0 && this.commits.compare(source.revision, paths) === 'differs') return [this.stale(pass)];
-    if (!live || isOutdated(wiring)) return isEntry ? [entryNotApplied(this.output, evidence)] : this.unwired(pass);
+    if (!live || isOutdated(wiring)) return isEntry ? [entryNotApplied(this.output, outdatedLines([wiring]))] : this.unwired(pass);
     return live.failure(source.revision, pass.entries, this.cluster);
   }
 
@@ -208,6 +214,18 @@ export function entryNotApplied({ fluxEntry, prefix }: ClusterOutput, difference
 
 function withoutAppliedDifferences(object: Examined): Examined {
   return { ...object, differences: object.differences.filter(({ isApplied }) => !isApplied) };
+}
+
+/**
+ * A Kustomization of the user's may patch the wiring, to add a ServiceAccount, say. `match` is that of the wiring's file
+ * in the source. The fields that say what is applied, and when, always count.
+ */
+function withoutPatches(wiring: Examined, match: Match): Examined {
+  const isPatch = ({ path, isApplied, isExtra }: Difference): boolean => {
+    if (!isApplied || DECISIVE_FIELDS.includes(String(path[1]))) return false;
+    return match === 'same' || (match === 'unknown' && isExtra === true);
+  };
+  return { ...wiring, differences: wiring.differences.filter((difference) => !isPatch(difference)) };
 }
 
 function wasEdited({ differences }: Examined): boolean {

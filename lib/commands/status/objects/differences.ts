@@ -14,7 +14,7 @@ import {
 } from '../../../manifest/object';
 import { isEncrypted } from '../../../manifest/sops';
 import { hadValue } from '../cluster/secret-values';
-import { type Share, sharesOf, sharesOfField, sharesOfItem } from './owners';
+import { hasFields, type Share, sharesOf, sharesOfField, sharesOfItem } from './owners';
 
 /** A field in which a live object is not what the output says. */
 export interface Difference {
@@ -23,6 +23,8 @@ export interface Difference {
   readonly values?: { readonly wanted: string; readonly live: string };
   /** The live value came with an apply: of another version of the output, or of this one, changed on admission. */
   readonly isApplied: boolean;
+  /** The output does not have the field at all. */
+  readonly isExtra?: boolean;
   /** Whoever else has set it. */
   readonly changedBy?: string;
 }
@@ -51,18 +53,22 @@ const FILLED_WHEN_EMPTY = new Set([
   'type',
   'volumeName',
 ]);
-/** Defaults inside built-in lists that are owned as a whole, where ownership cannot tell them from what was sent. */
-const DEFAULTS_IN_LISTS = new Set([
-  'apiGroup',
-  'apiVersion',
-  'divisor',
-  'expirationSeconds',
-  'kind',
-  'protocol',
-  'scope',
-  'status',
-  'volumeMode',
-]);
+/**
+ * Defaults of built-in kinds that the applier comes to own: they lie in a list that is owned as a whole, or Flux has
+ * filled them in before it applied.
+ */
+const OWNED_DEFAULTS: Readonly<Fields> = {
+  apiGroup: 'rbac.authorization.k8s.io',
+  apiVersion: 'v1',
+  divisor: '0',
+  expirationSeconds: 3600,
+  kind: 'PersistentVolumeClaim',
+  protocol: 'TCP',
+  scope: '*',
+  volumeMode: 'Filesystem',
+};
+/** Maps that are owned as a whole. For any other, an owner without fields has sent `{}`, and the rest is defaults. */
+const ATOMIC_MAP = /(?:[sS]elector|Ref)$/;
 /** The maps and fields that hold quantities, which the API server rewrites: `0.5` becomes `500m`. */
 const QUANTITIES = /^(?:limits|requests|hard|capacity|default|defaultRequest|m(?:in|ax)\w*|podFixed|target|emptyDir|resourceFieldRef)$/;
 const VARIABLE = /\$\{[^}]*\}/;
@@ -142,21 +148,25 @@ class Comparison {
 
   private compareMaps(wanted: Fields, live: Fields, place: Place): void {
     for (const [key, value] of Object.entries(wanted)) {
-      if (value !== null && value !== undefined) this.compare(value, field(live, key), atField(place, key));
+      if (!isUnset(value)) this.compare(value, field(live, key), atField(place, key));
     }
+    const mayBeAtomic = Object.keys(wanted).length > 0 || ATOMIC_MAP.test(String(place.path.at(-1)));
+    const shares = place.shares.filter((share) => mayBeAtomic || share.isInsideAtomic || hasFields(share));
     for (const [key, value] of Object.entries(live)) {
-      if ((field(wanted, key) ?? null) === null) this.checkExtra(key, value, atField(place, key));
+      if (!isUnset(field(wanted, key)) || ENGINE_MARK.test(key)) continue;
+      if (this.isOfBuiltInKind && isOwnedDefault(key, live, place.path)) continue;
+      this.checkExtra(value, atField({ ...place, shares }, key));
     }
   }
 
   /** A field that the output lacks is left from an older version if an apply sent it. Otherwise it is a default. */
-  private checkExtra(key: string, value: unknown, place: Place): void {
-    if (value === undefined || value === null || ENGINE_MARK.test(key)) return;
+  private checkExtra(value: unknown, place: Place): void {
     const share = place.shares.find(({ isApplier }) => isApplier);
-    const wasSent = (place.lastApplied ?? null) !== null || (share !== undefined && !share.isInsideAtomic);
+    const wasSent = !isUnset(place.lastApplied) || (share !== undefined && !share.isInsideAtomic);
     if (wasSent && isFields(value) && Object.keys(value).length > 0) return this.compareMaps({}, value, place);
-    const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind && !DEFAULTS_IN_LISTS.has(key);
-    if ((wasSent || isNoDefault) && !isEmpty(value)) this.add(place);
+    const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind;
+    if (!(wasSent || isNoDefault) || isEmpty(value)) return;
+    this.differences.push({ path: place.path, isApplied: true, isExtra: true });
   }
 
   private compareLists(wanted: readonly unknown[], live: readonly unknown[], place: Place): void {
@@ -178,10 +188,11 @@ class Comparison {
   private isSameValue(wanted: unknown, live: unknown, path: FieldPath): boolean {
     if (wanted === live) return true;
     // The API server drops most empty values.
-    if (isEmpty(wanted)) return live === undefined || live === null || FILLED_WHEN_EMPTY.has(String(path.at(-1)));
+    if (isEmpty(wanted)) return isUnset(live) || FILLED_WHEN_EMPTY.has(String(path.at(-1)));
     if (live === undefined || typeof live === 'object') return false;
-    const [wantedText, liveText] = [wanted, live].map(String);
-    if (this.hasVariables && VARIABLE.test(wantedText)) return hasInOrder(liveText, wantedText.split(VARIABLE));
+    if (this.hasVariables && typeof wanted === 'string' && VARIABLE.test(wanted)) {
+      return hasInOrder(typeof live === 'string' ? live : JSON.stringify(live), wanted.split(VARIABLE));
+    }
     const quantity = QUANTITIES.test(String(path.at(-2))) ? parseQuantity(wanted) : undefined;
     return quantity !== undefined && quantity === parseQuantity(live);
   }
@@ -204,6 +215,16 @@ function atField({ path, shares, lastApplied }: Place, key: string): Place {
 
 function atItem({ path, shares, lastApplied }: Place, index: number, item: unknown): Place {
   return { path: [...path, index], shares: sharesOfItem(shares, item), lastApplied: field(lastApplied, index) };
+}
+
+function isOwnedDefault(key: string, holder: Fields, holderPath: FieldPath): boolean {
+  if (DATA.includes(String(holderPath[0]))) return false;
+  if (key === 'status') return holderPath.at(-2) === 'volumeClaimTemplates';
+  return holder[key] === (key === 'targetPort' ? holder.port : field(OWNED_DEFAULTS, key));
+}
+
+function isUnset(value: unknown): boolean {
+  return value === undefined || value === null;
 }
 
 function isEmpty(value: unknown): boolean {

@@ -32,9 +32,13 @@ export function sharesOfItem(shares: readonly Share[], item: unknown): Share[] {
   return below(shares, (fields) => Object.entries(fields).find(([name]) => namesItem(name, item))?.[1]);
 }
 
+export function hasFields({ fields }: Share): boolean {
+  return Object.keys(fields).length > 0;
+}
+
 function below(shares: readonly Share[], childOf: (fields: Fields) => unknown): Share[] {
   return shares.flatMap((share) => {
-    if (Object.keys(share.fields).length === 0) return { ...share, isInsideAtomic: true };
+    if (!hasFields(share)) return { ...share, isInsideAtomic: true };
     const fields = childOf(share.fields);
     return isFields(fields) ? { ...share, fields } : [];
   });

@@ -34,7 +34,8 @@ export function buildReport(look: Look, output: ClusterOutput, app: SourceApp): 
     const waves = stages.map((traced) => waveReport(traced, look.doubt !== undefined));
     return { name, state: worstOf(waves.map(({ state }) => state)), waves };
   });
-  const notes = [...look.engine.notes, ...shown.flatMap(({ objects }) => objects.flatMap(finishedInstallNote))];
+  const ofEngine = [...look.engine.notes].filter((note) => !causes.some(({ message }) => message === note));
+  const notes = [...ofEngine, ...shown.flatMap(({ objects }) => objects.flatMap(finishedInstallNote))];
   if (app.note) notes.push(app.note);
   return {
     live: causes.length === 0,
