@@ -1,7 +1,8 @@
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { printable } from '../../base/text';
-import { displayPath } from '../../workspace/files';
+import { displayPath, toPosix } from '../../workspace/files';
 import { applyChanges, type Write } from '../../workspace/write';
 import { type Io, printWarnings } from '../shared/io';
 import { packSelf } from './pack';
@@ -31,11 +32,22 @@ Examples:
   hookless init infra --upgrade
   hookless init --from git+https://git.example.com/platform/cdk8s-hookless.git#main`,
     )
-    .action((dir: string, flags: InitFlags) => (flags.upgrade ? upgrade(dir, flags, io) : init(dir, flags, io)));
+    .action((dir: string, flags: InitFlags) => {
+      const folder = resolve(io.cwd, dir);
+      const from = flags.from && seenFrom(folder, flags.from, io.cwd);
+      if (flags.upgrade) upgrade(folder, from, io);
+      else init(folder, from, io);
+    });
 }
 
-function init(dir: string, { from }: InitFlags, io: Io): void {
-  const folder = resolve(io.cwd, dir);
+/** A path is typed from the working directory, and npm reads it from the folder of package.json. */
+function seenFrom(folder: string, source: string, cwd: string): string {
+  const path = source.replace(/^file:/, '');
+  if (isAbsolute(path) || !existsSync(resolve(cwd, path))) return source;
+  return `file:${toPosix(relative(folder, resolve(cwd, path)))}`;
+}
+
+function init(folder: string, from: string | undefined, io: Io): void {
   const writes: Write[] = [];
   const vendored = (): string => {
     const { name, bytes } = packSelf(io.env);
@@ -50,8 +62,7 @@ function init(dir: string, { from }: InitFlags, io: Io): void {
   printWrites(folder, writes, ['npm install', 'npm run synth'], io);
 }
 
-function upgrade(dir: string, { from }: InitFlags, io: Io): void {
-  const folder = resolve(io.cwd, dir);
+function upgrade(folder: string, from: string | undefined, io: Io): void {
   const writes = upgradeWrites(folder, from, io.env);
   applyChanges(writes);
   printWrites(folder, writes, ['npm install', 'npm run synth', 'npm run plan'], io);

@@ -7,6 +7,10 @@ const REST = '[\\s\\S]*';
 const TAG = '(?<currentValue>\\w[\\w.-]*)';
 const DEEPEST_VALUES = 8;
 
+/** The scope and the id, which may be a template literal. */
+const BEFORE_PROPS = '(?:\\$\\{[^}]*\\}|[^{])*';
+const IMAGE = '\\w[\\w./:-]*';
+
 const CHART_CALL = '\\bnew\\s+(?:\\w+\\.)?HelmChart\\([\\s\\S]*?\\}\\s*,?\\s*\\)';
 
 /** One character, or a whole block in braces. */
@@ -20,7 +24,7 @@ function prop(name: string, value: string): string {
 
 /** From the start of the call to one of its own props, past any namesake in `values` and any that is commented out. */
 function upTo(name: string, value: string): string {
-  return `^[^{]*\\{(?:${skipping(DEEPEST_VALUES)}*?[,\\n])??[ \\t]*${prop(name, value)}`;
+  return `^${BEFORE_PROPS}\\{(?:${skipping(DEEPEST_VALUES)}*?[,\\n])??[ \\t]*${prop(name, value)}`;
 }
 
 /** Each expression searches what the one before it matched, so the props may come in any order. */
@@ -56,9 +60,22 @@ export function renovateSettings(): string {
       {
         ...manager('Images', 'docker'),
         matchStrings: [
-          prop('\\w*[iI]mage', `(?<depName>\\w[\\w./:-]*):${TAG}(?:@(?<currentDigest>sha256:[0-9a-f]{64}))?`),
-          `\\{\\s*${prop('repository', '(?<depName>\\w[\\w./:-]*)')},\\s*${prop('tag', TAG)}`,
+          prop('\\w*[iI]mage(?:Name)?', `(?<depName>${IMAGE}):${TAG}(?:@(?<currentDigest>sha256:[0-9a-f]{64}))?`),
+          `\\{\\s*${prop('repository', `(?<depName>${IMAGE})`)},\\s*${prop('tag', TAG)}`,
+          `\\{\\s*${prop('tag', TAG)},\\s*${prop('repository', `(?<depName>${IMAGE})`)}`,
         ],
+        versioningTemplate: 'docker',
+      },
+      {
+        ...manager('Images with a registry of their own', 'docker'),
+        matchStrings: [
+          [
+            prop('registry', `(?<registry>${IMAGE})`),
+            prop('repository', `(?<repository>${IMAGE})`),
+            prop('tag', TAG),
+          ].join(',\\s*'),
+        ],
+        depNameTemplate: '{{{registry}}}/{{{repository}}}',
         versioningTemplate: 'docker',
       },
     ],

@@ -50,6 +50,13 @@ test('what the user has stays, and an ignored dist/ gets a warning', async () =>
   expect(existsSync(join(cwd, 'vendor'))).toBe(false);
 });
 
+test('a tarball is found from where it was typed', async () => {
+  const cwd = tempDir({ 'packs/library.tgz': '' });
+  await init(cwd, 'infra', '--from', 'packs/library.tgz');
+  const { dependencies } = JSON.parse(readFiles(cwd)['infra/package.json']);
+  expect(dependencies['cdk8s-hookless']).toBe('file:../packs/library.tgz');
+});
+
 test("npm's placeholder for the test script gives way", async () => {
   const scripts = { test: 'echo "Error: no test specified" && exit 1' };
   const cwd = tempDir({ 'package.json': JSON.stringify({ scripts }) });
