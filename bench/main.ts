@@ -60,7 +60,9 @@ program
     ...earlier,
     resolve(dir),
   ])
-  .option('--baseline-cli <file>', "an earlier build's build/cli/main.js, to compare plan with", (file) => resolve(file))
+  .option('--baseline-cli <file>', "an earlier build's build/cli/main.js, to compare plan with", (file) =>
+    resolve(file),
+  )
   .option('--helm <program>', 'the Helm to run', 'helm')
   .action(bench)
   .parse();

@@ -7,8 +7,18 @@ import { readTextIfPresent } from '../../workspace/input';
 /** What must be committed: a file that stands for it, the usual lines that ignore it, and why it is needed. */
 const NEEDED = [
   { name: 'dist', file: 'dist/flux/entry.yaml', line: /^\/?dist(?:\/\*?)?\s*$/m, why: 'the cluster follows' },
-  { name: 'hookless-lock', file: 'hookless-lock/hookless-lock.json', line: /^\/?hookless-lock\/?\s*$/m, why: 'synth needs' },
-  { name: 'package-lock.json', file: 'package-lock.json', line: /^\/?package-lock\.json\s*$/m, why: 'CI installs from' },
+  {
+    name: 'hookless-lock',
+    file: 'hookless-lock/hookless-lock.json',
+    line: /^\/?hookless-lock\/?\s*$/m,
+    why: 'synth needs',
+  },
+  {
+    name: 'package-lock.json',
+    file: 'package-lock.json',
+    line: /^\/?package-lock\.json\s*$/m,
+    why: 'CI installs from',
+  },
 ];
 const VENDORED = {
   name: 'the tarball in vendor',

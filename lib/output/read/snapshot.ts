@@ -73,7 +73,8 @@ export class Snapshot {
   /** The files that the other snapshot does not apply, or not with the same text, or from another position. */
   public filesNotIn(other: Snapshot): string[] {
     const differing = differingPaths(this.tree, other.tree);
-    const isAppliedAlike = (path: string): boolean => isDeepStrictEqual(this.applied.get(path), other.applied.get(path));
+    const isAppliedAlike = (path: string): boolean =>
+      isDeepStrictEqual(this.applied.get(path), other.applied.get(path));
     const touched = new Set([...differing].map((path) => this.applied.partOf(path)));
     // A kustomization that reaches into other folders may take a file from any part.
     const isSplit = other.applied.parts.every(({ position }) => position);

@@ -46,8 +46,8 @@ export class WordSearch {
 
   private filesToScan(words: readonly string[]): number[] {
     if (words.length === 0 || this.found.size < SCANS_BEFORE_INDEX) return [...this.texts.keys()];
-    const filesByWord = (this.filesByWord ??= this.indexWords());
-    const lists = words.map((word) => filesByWord.get(word) ?? []);
+    this.filesByWord ??= this.indexWords();
+    const lists = words.map((word) => this.filesByWord?.get(word) ?? []);
     return lists.reduce((shortest, list) => (list.length < shortest.length ? list : shortest));
   }
 

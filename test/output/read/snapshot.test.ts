@@ -77,7 +77,9 @@ const commits = fc
 /** Runs an action with every shortcut off: each kustomization is followed, and each look-up parses every file. */
 function withFullRead<T>(action: () => T): T {
   const filesOf = ({ tree }: any) =>
-    new Map([...appliedAmong(tree.keys(), tree, '')].map(([path, file]) => [path, JSON.stringify([file, tree.get(path)])]));
+    new Map(
+      [...appliedAmong(tree.keys(), tree, '')].map(([path, file]) => [path, JSON.stringify([file, tree.get(path)])]),
+    );
   const spies = [
     jest.spyOn(WordSearch.prototype, 'holding').mockImplementation(function (this: any) {
       return this.paths;
@@ -109,7 +111,9 @@ test('a plan is the same as one from a full read', () => {
 
 test('look-ups find what a full read finds, also once there are enough of them for an index', () => {
   const kinds = ['ConfigMap', 'Secret', 'PersistentVolumeClaim', 'Deployment.apps'];
-  const keys = kinds.flatMap((kind) => ['shop', 'blog'].flatMap((space) => NAMES.map((own) => `${kind}/${space}/${own}`)));
+  const keys = kinds.flatMap((kind) =>
+    ['shop', 'blog'].flatMap((space) => NAMES.map((own) => `${kind}/${space}/${own}`)),
+  );
   const answers = (tree: Tree, earlierQuestions: number) => {
     const snapshot = new Snapshot(tree, '', new Map());
     for (let question = 0; question < earlierQuestions; question++) snapshot.mentioning(`other${question}`);
@@ -125,8 +129,12 @@ test('look-ups find what a full read finds, also once there are enough of them f
       const snapshot = new Snapshot(tree, '', new Map());
       const all = [...appliedAmong(tree.keys(), tree, '').keys()].flatMap((file) => snapshot.entriesIn(file));
       const namesDb = (value: unknown) => /\bdb\b/.test(String(value));
-      expect(new Set(snapshot.mentioning('db'))).toEqual(new Set(all.filter((entry) => findScalars(entry.object, namesDb).length)));
-      expect(new Set(snapshot.inRelease('shop'))).toEqual(new Set(all.filter(({ position }) => position.release === 'shop')));
+      expect(new Set(snapshot.mentioning('db'))).toEqual(
+        new Set(all.filter((entry) => findScalars(entry.object, namesDb).length)),
+      );
+      expect(new Set(snapshot.inRelease('shop'))).toEqual(
+        new Set(all.filter(({ position }) => position.release === 'shop')),
+      );
       for (const { key } of all) expect(snapshot.get(key)?.key).toBe(key);
     }),
     { seed: 2, numRuns: 50 },
@@ -134,12 +142,15 @@ test('look-ups find what a full read finds, also once there are enough of them f
 });
 
 test("an image bump reads no other release's objects", () => {
-  const treeFor = (image: string) => treeOf([deployment('web', { container: { image } }), [deployment('news'), 'blog/99']]);
+  const treeFor = (image: string) =>
+    treeOf([deployment('web', { container: { image } }), [deployment('news'), 'blog/99']]);
   const other = 'releases/blog/wave-99/deployment-news.yaml';
   const unread = jest.fn(() => '');
   const source = { text: unread };
   const lazy = (tree: Tree) => new LazyTree(new Map<string, any>(tree).set(other, source));
-  expect(planOf(lazy(treeFor('web:1.0')), lazy(treeFor('web:1.1'))).clusters[0].changes).toMatchObject([{ name: 'web' }]);
+  expect(planOf(lazy(treeFor('web:1.0')), lazy(treeFor('web:1.1'))).clusters[0].changes).toMatchObject([
+    { name: 'web' },
+  ]);
   expect(unread).not.toHaveBeenCalled();
 });
 
