@@ -8,8 +8,9 @@ import { ruleIds } from './prop-shapes';
  */
 export interface ObjectOptions {
   /**
-   * Neither engine prunes the objects.
-   * @default - true for PersistentVolumeClaims, PersistentVolumes, Namespaces, CRDs and objects filled in the cluster
+   * Keeps Flux and Argo CD from pruning the objects.
+   * @default - true for PersistentVolumeClaims, PersistentVolumes, Namespaces, CRDs, objects filled in the cluster, and
+   * custom resources whose kind holds data
    */
   readonly protect?: boolean;
   /**
