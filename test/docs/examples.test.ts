@@ -78,3 +78,9 @@ test.each(commandLines)('the CLI takes "$line", at $place', ({ line }) => {
 test('the diagram of waves is that of the example', () => {
   expect(readFiles(join(ROOT, 'dist/releases/shop'))['README.md']).toContain(firstBlock('docs/waves.md', 'mermaid'));
 });
+
+// Readers copy examples, and an app that states no version gets far slower wiring.
+test('every example for Flux states its version', () => {
+  const apps = programs.filter(({ code }) => code.includes('new GitOpsApp(') && !code.includes('flux: false'));
+  expect(apps.filter(({ code }) => !/flux: \{\s+version:/.test(code)).map(({ place }) => place)).toEqual([]);
+});

@@ -82,7 +82,6 @@ test("the manual's example is what import prints", async () => {
   const [, values, app] = /```yaml\n([^`]*)```[\s\S]*?```ts\n([\s\S]*?)```/.exec(
     readFileSync(join(ROOT, 'docs', 'import.md'), 'utf8'),
   )!;
-  expect((await hookless(['import', 'puppet', 'openvox', '-n', 'puppet', '-f', '-'], { stdin: values })).stdout).toBe(
-    app,
-  );
+  const args = ['import', 'puppet', 'openvox', '-n', 'puppet', '-f', '-', '--flux-version', '2.7'];
+  expect((await hookless(args, { stdin: values })).stdout).toBe(app);
 });
