@@ -7,7 +7,9 @@ test("the README's plan is what its app gives for the edit that it describes", a
   const files = { 'main.ts': app, 'cdk8s.yaml': 'app: npx tsx main.ts', '.gitignore': 'node_modules' };
   const terminal = new Terminal(tempDir(files), ['git']);
   terminal.linkPackages();
-  await terminal.run('git init --initial-branch=main && hookless synth && git add --all && git commit --message=Deploy');
+  await terminal.run(
+    'git init --initial-branch=main && hookless synth && git add --all && git commit --message=Deploy',
+  );
   await terminal.run('git update-ref refs/remotes/origin/main HEAD');
 
   writeFiles(terminal.cwd, { 'main.ts': app.replace('shop:1.4', 'shop:1.5').replace('workers = 4', 'workers = 8') });
