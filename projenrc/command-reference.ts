@@ -25,7 +25,8 @@ function sections(command: Command, parent: string, templateOptions: readonly Op
 
   const summary = command.description().replace(/^./, (letter) => letter.toUpperCase());
   const parts = [`## ${path}`, `${summary}.`, table(command, ownOptions)];
-  if (sharedOptions.length > 0) parts.push(`It also takes these flags of [template](#template): ${names(sharedOptions)}.`);
+  if (sharedOptions.length > 0)
+    parts.push(`It also takes these flags of [template](#template): ${names(sharedOptions)}.`);
   if (helmOptions.some(isShared)) parts.push("It takes Helm's own flags, as `template` does.");
   else if (helmOptions.length > 0) parts.push(`It also takes these flags of Helm's: ${names(helmOptions)}.`);
   return [parts.join('\n\n')];
