@@ -8,7 +8,7 @@ export interface Finding extends Cause {
   readonly entry?: Entry;
 }
 
-type Details = Pick<Cause, 'message' | 'fix'> & { readonly evidence?: readonly (string | undefined)[] };
+type Details = Pick<Cause, 'message' | 'fix' | 'waitsFor'> & { readonly evidence?: readonly (string | undefined)[] };
 
 export function stuck(id: string, subject: Identity | KubeObject, details: Details): Finding {
   return findingOf('stuck', id, subject, details);
@@ -18,9 +18,13 @@ export function progressing(id: string, subject: Identity | KubeObject, details:
   return findingOf('progressing', id, subject, details);
 }
 
+export function unknown(id: string, subject: Identity | KubeObject, details: Details): Finding {
+  return findingOf('unknown', id, subject, details);
+}
+
 export function cannotRead(subject: Identity | KubeObject, { reason, message }: Unread): Finding {
   const isForbidden = reason === 'forbidden';
-  return findingOf('unknown', 'cannot-read', subject, {
+  return unknown('cannot-read', subject, {
     message: `${isForbidden ? 'this account may not' : 'kubectl could not'} read ${describe(subject)}`,
     evidence: [message],
     fix: isForbidden ? 'use an account that may get it' : 'try again, with a longer --request-timeout if need be',
@@ -30,5 +34,5 @@ export function cannotRead(subject: Identity | KubeObject, { reason, message }: 
 function findingOf(health: Finding['health'], id: string, subject: Identity | KubeObject, details: Details): Finding {
   const object = 'metadata' in subject ? identityOf(subject) : subject;
   const evidence = (details.evidence ?? []).filter((line): line is string => !!line);
-  return { id, health, object, message: details.message, evidence, fix: details.fix };
+  return { ...details, id, health, object, evidence };
 }

@@ -1,0 +1,93 @@
+import { withoutSecretValues } from '../../../lib/commands/status/cluster/secret-values';
+import { differencesOf } from '../../../lib/commands/status/objects/differences';
+import { formatPath, type KubeObject } from '../../../lib/manifest/object';
+
+const applier = (fieldsV1: object) => ({ manager: 'kustomize-controller', operation: 'Apply', fieldsV1 });
+const other = (manager: string, fieldsV1: object) => ({ manager, operation: 'Update', fieldsV1 });
+
+function object(type: string, fields: object, metadata: object = {}): KubeObject {
+  const [apiVersion, kind] = type.split(' ');
+  return { apiVersion, kind, metadata: { name: 'a', ...metadata }, ...fields };
+}
+
+function paths(type: string, wanted: object, live: object, metadata: object = {}, hasVariables = false) {
+  const found = differencesOf(object(type, wanted), withoutSecretValues(object(type, live, metadata)), hasVariables);
+  return found.map(({ path }) => formatPath(path));
+}
+
+const pod = (container: object) => ({ spec: { containers: [{ name: 'main', ...container }] } });
+
+test('defaults, dropped empty values and rewritten quantities are no difference', () => {
+  const wanted = pod({ tty: false, args: [], resources: { requests: { cpu: 0.5, memory: '1024Mi' } } });
+  const live = pod({ imagePullPolicy: 'Always', resources: { requests: { cpu: '500m', memory: '1Gi' } } });
+  expect(paths('v1 Pod', wanted, live)).toEqual([]);
+});
+
+test.each([
+  ['a value', { image: 'a:2' }, { image: 'a:1' }, 'image'],
+  ['a value that became empty', { tty: false }, { tty: true }, 'tty'],
+  ['text that only looks like a quantity', { args: ['1.10'] }, { args: ['1.1'] }, 'args[0]'],
+  ['a shorter list', { args: ['a'] }, { args: ['a', 'b'] }, 'args'],
+  ['a new field', { workingDir: '/' }, {}, 'workingDir'],
+])('%s differs', (_, wanted, live, path) => {
+  expect(paths('v1 Pod', pod(wanted), pod(live))).toEqual([`spec.containers[0].${path}`]);
+});
+
+test('a field that has left the output differs if an apply sent it, on either side', () => {
+  const live = { data: { old: '1', added: '2' } };
+  const managedFields = [applier({ 'f:data': { 'f:old': {} } }), other('operator', { 'f:data': { 'f:added': {} } })];
+  expect(paths('v1 ConfigMap', {}, live, { managedFields })).toEqual(['data.old']);
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': '{"data":{"old":"1"}}' };
+  expect(paths('v1 ConfigMap', {}, live, { annotations })).toEqual(['data.old']);
+});
+
+test('so does one inside a list that is owned as a whole, unless it is a default', () => {
+  const managedFields = [applier({ 'f:spec': { 'f:ingress': {} } })];
+  const wanted = { spec: { ingress: [{ ports: [{ port: 80 }] }] } };
+  const live = { spec: { ingress: [{ ports: [{ port: 80, protocol: 'TCP' }], from: [{ podSelector: {} }] }] } };
+  expect(paths('networking.k8s.io/v1 NetworkPolicy', wanted, live, { managedFields })).toEqual(['spec.ingress[0].from']);
+});
+
+test('what Flux fills in before it applies is no difference, and a removed nodeSelector is', () => {
+  const port = { 'k:{"port":80,"protocol":"TCP"}': { 'f:port': {}, 'f:protocol': {}, 'f:targetPort': {} } };
+  const managedFields = [applier({ 'f:spec': { 'f:strategy': {}, 'f:nodeSelector': {}, 'f:ports': port } })];
+  const wanted = { spec: { ports: [{ port: 80 }] } };
+  const filled = { strategy: { type: 'RollingUpdate' }, ports: [{ port: 80, protocol: 'TCP', targetPort: 80 }] };
+  const live = { spec: { ...filled, nodeSelector: { disk: 'fast' } } };
+  expect(paths('v1 Service', wanted, live, { managedFields })).toEqual(['spec.nodeSelector.disk']);
+});
+
+test("another's item in a list is no difference, and a removed one of ours is", () => {
+  const live = { spec: { containers: [{ name: 'main' }, { name: 'proxy' }] } };
+  const owning = (...names: string[]) => ({
+    'f:spec': { 'f:containers': Object.fromEntries(names.map((name) => [`k:{"name":"${name}"}`, { '.': {} }])) },
+  });
+  const injected = [applier(owning('main')), other('mesh', owning('proxy'))];
+  expect(paths('v1 Pod', pod({}), live, { managedFields: injected })).toEqual([]);
+  expect(paths('v1 Pod', pod({}), live, { managedFields: [applier(owning('main', 'proxy'))] })).toEqual(['spec.containers']);
+});
+
+test('replicas may be scaled by an autoscaler, and not by hand', () => {
+  const scaledBy = (manager: string) => {
+    const managedFields = [other(manager, { 'f:spec': { 'f:replicas': {} } })];
+    return paths('apps/v1 Deployment', { spec: { replicas: 2 } }, { spec: { replicas: 5 } }, { managedFields });
+  };
+  expect(scaledBy('kube-controller-manager')).toEqual([]);
+  expect(scaledBy('kubectl')).toEqual(['spec.replicas']);
+});
+
+test("Flux's variables stand for any text, and the rest still counts", () => {
+  const compare = (image: string, hasVariables: boolean) =>
+    paths('v1 Pod', pod({ image: '${REGISTRY}/web:2' }), pod({ image }), {}, hasVariables).length;
+  expect([compare('example.com/web:2', true), compare('example.com/web:1', true)]).toEqual([0, 1]);
+  expect(compare('example.com/web:2', false)).toBe(1);
+});
+
+test("a Secret's values are compared, and neither it nor a difference holds one", () => {
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': '{"stringData":{"image":"before"}}' };
+  const live = withoutSecretValues(object('v1 Secret', { data: { image: btoa('before') } }, { annotations }));
+  const compare = (image: string) => differencesOf(object('v1 Secret', { stringData: { image } }), live, false);
+  expect(compare('before')).toEqual([]);
+  expect(compare('after')).toMatchObject([{ path: ['data', 'image'] }]);
+  expect(JSON.stringify([live, compare('after')])).not.toMatch(new RegExp(`before|after|${btoa('before')}`));
+});

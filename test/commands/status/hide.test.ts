@@ -1,0 +1,32 @@
+import { withoutSecretValues } from '../../../lib/commands/status/cluster/secret-values';
+import { hideSecrets } from '../../../lib/commands/status/report/hide';
+
+const POD = { group: '', kind: 'Pod', namespace: 'shop', name: 'postgres-0' };
+
+function hide(text: string, ...values: string[]) {
+  const data = Object.fromEntries(values.map((value, index) => [`key-${index}`, btoa(value)]));
+  const secret = withoutSecretValues({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'login' }, data });
+  return hideSecrets(text, [secret], POD);
+}
+
+test('a value is hidden in each form that a program may log', () => {
+  const value = 'blue "sky" & sea';
+  for (const form of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), btoa(value)]) {
+    expect(hide(`got ${form}.`, value)).toBe('got [hidden].');
+  }
+  expect(hide('line 2: second half', 'first half\nsecond half\n')).toBe('line 2: [hidden]');
+});
+
+test('a value that holds another is hidden whole', () => {
+  expect(hide('got sunflower', 'flow', 'sunflower')).toBe('got [hidden]');
+});
+
+test("very short values, and parts of the object's own name, stay", () => {
+  expect(hide('postgres exited with 1', '1', 'postgres')).toBe('postgres exited with 1');
+});
+
+test('what looks like a secret is hidden although no Secret could be read', () => {
+  const text = hide('cannot reach postgres://shop:Xk39dkQp71zzRw@db:5432/shop');
+  expect(text).toMatch(/^cannot reach postgres:\/\/.*\[hidden\].*db:5432\/shop$/);
+  expect(text).not.toContain('Xk39');
+});
