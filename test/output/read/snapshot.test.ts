@@ -127,7 +127,9 @@ test('look-ups find what a full read finds, also once there are enough of them f
       expect(answers(tree, earlierQuestions)).toEqual(withFullRead(() => answers(tree, 0)));
 
       const snapshot = new Snapshot(tree, '', new Map());
-      const all = [...appliedAmong(tree.keys(), tree, '').keys()].flatMap((file) => snapshot.entriesIn(file));
+      const files = [...appliedAmong(tree.keys(), tree, '').keys()];
+      const all = files.flatMap((file) => snapshot.entriesIn(file));
+      expect(all.map(({ file }) => file)).toEqual(files);
       const namesDb = (value: unknown) => /\bdb\b/.test(String(value));
       expect(new Set(snapshot.mentioning('db'))).toEqual(
         new Set(all.filter((entry) => findScalars(entry.object, namesDb).length)),
