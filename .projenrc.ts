@@ -105,7 +105,7 @@ project.gitignore.removePatterns('/dist/');
 project.gitignore.addPatterns('/artifacts/', '*.bundle.js');
 project.gitattributes.addAttributes('*', 'text=auto', 'eol=lf');
 project.package.addVersion('0.1.0');
-project.package.addField('files', ['build', 'docs']);
+project.package.addField('files', ['build', 'docs', 'CHANGELOG.md']);
 project.package.addField('exports', {
   '.': { types: './build/index.d.ts', default: './build/index.js' },
   './chart': { types: './build/chart-kit/index.d.ts', default: './build/chart-kit/index.js' },

@@ -66,6 +66,7 @@ test('the tarball holds compiled code and the manual, and no source, test or exa
     .split('\n')
     .map((path) => path.replace('package/', ''));
   expect([...new Set(paths.map((path) => path.split('/')[0]))].sort()).toEqual([
+    'CHANGELOG.md',
     'LICENSE',
     'README.md',
     'build',
