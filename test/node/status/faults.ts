@@ -32,7 +32,10 @@ export function daemonSet(pod: object = {}) {
 }
 
 export function job(script: string, fields: object = {}, containerFields: object = {}) {
-  const spec = { template: template({ restartPolicy: 'Never', containers: [container(script, containerFields)] }), ...fields };
+  const spec = {
+    template: template({ restartPolicy: 'Never', containers: [container(script, containerFields)] }),
+    ...fields,
+  };
   return { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'migrate' }, spec };
 }
 

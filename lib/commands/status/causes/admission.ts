@@ -1,7 +1,8 @@
 import type { KubeObject } from '../../../manifest/object';
+import { type Finding, progressing, stuck } from '../finding';
 import { conditionOf, showConditions } from './conditions';
 import { historyOf, showEvent, standingWarning } from './events';
-import { type Finding, type Inquiry, progressing, STARTING, stuck } from './finding';
+import { type Inquiry, STARTING } from './inquiry';
 import { explainNeeds } from './missing';
 import { explainWebhook } from './webhook';
 

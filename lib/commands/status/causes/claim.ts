@@ -1,7 +1,8 @@
 import { annotation } from '../../../manifest/annotations';
 import { type KubeObject, stringAt } from '../../../manifest/object';
+import { type Finding, progressing, stuck } from '../finding';
 import { historyOf, showEvent } from './events';
-import { type Finding, type Inquiry, progressing, stuck } from './finding';
+import { type Inquiry } from './inquiry';
 import { phaseOf } from './readiness';
 
 const ID = 'unbound-claim';

@@ -1,7 +1,8 @@
 import { referencesOfPodSpec } from '../../../manifest/references';
+import { type Finding, progressing, stuck } from '../finding';
 import { explainExit } from './crash';
 import { FAILED_PULL, type History, showEvent } from './events';
-import { type Finding, type Inquiry, kubectl, progressing, stuck } from './finding';
+import { type Inquiry, kubectl } from './inquiry';
 import { explainLastWords } from './last-words';
 import { logOf } from './logs';
 import { explainNeeds, isAboutLack } from './missing';

@@ -1,7 +1,8 @@
 import type { IContainerStateTerminated } from 'kubernetes-models/v1';
 import { plural } from '../../../base/text';
+import { type Finding, stuck } from '../finding';
 import { type History, showEvent } from './events';
-import { type Finding, type Inquiry, kubectl, stuck } from './finding';
+import { type Inquiry, kubectl } from './inquiry';
 import { explainLastWords } from './last-words';
 import { logOf } from './logs';
 import type { Container } from './pod-model';

@@ -1,7 +1,8 @@
 import { type KubeObject, objectKey, typeOf } from '../../../manifest/object';
+import { type Finding, progressing } from '../finding';
 import type { Cause, ClusterView, Diagnosis, Subject } from '../model';
 import { explainClaim } from './claim';
-import { type Finding, type Inquiry, progressing, ranked } from './finding';
+import { type Inquiry, ranked } from './inquiry';
 import { explainJob } from './job';
 import { explainPod } from './pod';
 import type { Pod } from './pod-model';

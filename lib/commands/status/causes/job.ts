@@ -1,10 +1,11 @@
 import { isGeneratorObject } from '../../../manifest/generator';
 import { type KubeObject, stringAt } from '../../../manifest/object';
 import { referencesOf } from '../../../manifest/references';
+import { type Finding, progressing, stuck } from '../finding';
 import { explainAdmission } from './admission';
 import { type Condition, conditionsOf, showConditions } from './conditions';
 import { FAILED_PULL, showEvent, warningsOfLastPod } from './events';
-import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck, unreadable } from './finding';
+import { type Inquiry, kubectl, STARTING, unreadable } from './inquiry';
 import { explainLastWords } from './last-words';
 import { logOf } from './logs';
 import { explainNeeds } from './missing';

@@ -1,4 +1,5 @@
-import { type Finding, type Inquiry, progressing, stuck } from './finding';
+import { type Finding, progressing, stuck } from '../finding';
+import { type Inquiry } from './inquiry';
 import type { Log } from './logs';
 import { explainNeeds } from './missing';
 import type { Container } from './pod-model';

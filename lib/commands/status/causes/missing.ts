@@ -4,8 +4,9 @@ import { describe, fieldsAt, type Identity, identityOf, keyOf, type KubeObject }
 import { ANY_NAMESPACE, madeBy } from '../../../manifest/projects/made';
 import { PROJECTS } from '../../../manifest/projects/table';
 import type { Reference } from '../../../manifest/references';
+import { type Finding, stuck } from '../finding';
 import type { ClusterView } from '../model';
-import { type Finding, type Inquiry, kubectl, reachedThrough, stuck } from './finding';
+import { type Inquiry, kubectl, reachedThrough } from './inquiry';
 
 /** An object that another needs, and that is not there or lacks keys. */
 export interface Lack {

@@ -1,8 +1,9 @@
 import { referencesOfPodSpec } from '../../../manifest/references';
+import { type Finding, progressing, stuck } from '../finding';
 import { conditionOf, isTrue, showConditions } from './conditions';
 import { explainContainer } from './container';
 import { type History, historyOf, showEvent, standingWarning } from './events';
-import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck } from './finding';
+import { type Inquiry, kubectl, STARTING } from './inquiry';
 import { explainNeeds, isAboutLack } from './missing';
 import { type Container, hasStarted, type Pod, reportedContainers } from './pod-model';
 import { explainScheduling } from './scheduling';

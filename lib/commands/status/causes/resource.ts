@@ -2,9 +2,10 @@ import { isCustomResource } from '../../../manifest/kinds';
 import { describe, identityOf, type KubeObject, typeOf } from '../../../manifest/object';
 import { readyConditionOf } from '../../../manifest/projects/table';
 import { type Reference, referencesOf } from '../../../manifest/references';
+import { type Finding, progressing, stuck } from '../finding';
 import { conditionOf, conditionsOf, isTrue, showConditions } from './conditions';
 import { historyOf, showEvent, standingWarning } from './events';
-import { type Finding, type Inquiry, kubectl, progressing, reachedThrough, stuck } from './finding';
+import { type Inquiry, kubectl, reachedThrough } from './inquiry';
 import { explainNeeds } from './missing';
 
 interface Advice {

@@ -1,7 +1,8 @@
 import { describe } from '../../../manifest/object';
+import { type Finding, progressing, stuck } from '../finding';
 import { conditionOf, showConditions } from './conditions';
 import { type History, showEvent } from './events';
-import { type Finding, type Inquiry, progressing, reachedThrough, stuck } from './finding';
+import { type Inquiry, reachedThrough } from './inquiry';
 import { explainNeeds } from './missing';
 import type { Pod } from './pod-model';
 

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../../manifest/object';
+import { type Finding, progressing } from '../finding';
 import { conditionsOf, showConditions } from './conditions';
-import { type Finding, progressing } from './finding';
+import {} from './inquiry';
 
 export function explainDeletion(object: KubeObject): Finding {
   const { deletionTimestamp, finalizers = [] } = object.metadata;

@@ -8,9 +8,10 @@ import {
   stringAt,
 } from '../../../manifest/object';
 import { selects } from '../../../manifest/pods';
+import { type Finding, stuck, unknown } from '../finding';
 import type { ClusterView } from '../model';
 import { isTrue } from './conditions';
-import { type Finding, type Inquiry, reachedThrough, stuck, unknown } from './finding';
+import { type Inquiry, reachedThrough } from './inquiry';
 
 const ID = 'webhook-unavailable';
 const GROUP = 'admissionregistration.k8s.io';

@@ -1,8 +1,9 @@
 import { annotation } from '../../../manifest/annotations';
 import { describe, field, type KubeObject, stringAt } from '../../../manifest/object';
+import { type Finding, progressing, stuck } from '../finding';
 import { explainAdmission } from './admission';
 import { conditionOf, isTrue, showConditions } from './conditions';
-import { type Finding, type Inquiry, kubectl, progressing, STARTING, stuck, unreadable } from './finding';
+import { type Inquiry, kubectl, STARTING, unreadable } from './inquiry';
 import { explainPod } from './pod';
 import { createdAt, isOwnedBy, newestFirst, type Pod, reportedContainers } from './pod-model';
 import { countOf, partitionOf, phaseOf, wantedReplicas } from './readiness';
@@ -44,7 +45,8 @@ export async function explainWorkload(workload: KubeObject, inquiry: Inquiry): P
   if (findings.length === 0) findings.push(inProgress(workload));
 
   const progress = conditionOf(workload, 'Progressing');
-  if (progress?.reason !== 'ProgressDeadlineExceeded') return findings;
+  // It has passed its deadline, or may not create a ReplicaSet.
+  if (progress?.status !== 'False') return findings;
   return findings.map((finding) => {
     if (finding.health !== 'progressing') return finding;
     return { ...finding, health: 'stuck', evidence: [...finding.evidence, ...showConditions(progress)] };
@@ -66,8 +68,9 @@ function rolloutOf(workload: KubeObject, pods: readonly Pod[]): Rollout {
 }
 
 function isFresh({ metadata: { labels = {} } }: Pod, workload: KubeObject): boolean {
-  if (workload.kind === 'StatefulSet')
+  if (workload.kind === 'StatefulSet') {
     return labels['controller-revision-hash'] === stringAt(workload, 'status', 'updateRevision');
+  }
   if (workload.kind !== 'DaemonSet') return true;
   return labels['pod-template-generation'] === annotation(workload, 'deprecated.daemonset.template.generation');
 }

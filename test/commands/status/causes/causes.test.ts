@@ -1,7 +1,7 @@
 // Each test starts from what a real node wrote, and changes one thing.
 import { generateKeyPairSync } from 'node:crypto';
 import { FAULTS, webhook } from '../../../node/status/faults';
-import { Recorded } from './recorded';
+import { Recorded, RECORDED_AT } from './recorded';
 
 const secret = (name: string, key: string) => ({
   apiVersion: 'v1',
@@ -127,7 +127,7 @@ describe('what is over is no cause', () => {
     const [crashed] = recorded('crash').one('Pod').status.containerStatuses;
     status.lastState = { terminated: crashed.lastState.terminated ?? crashed.state.terminated };
     status.restartCount = 1;
-    status.state.running.startedAt = new Date(Date.now() - seconds * 1000).toISOString();
+    status.state.running.startedAt = new Date(RECORDED_AT - seconds * 1000).toISOString();
     expect((await cluster.diagnose()).ids).toEqual([id]);
   });
 

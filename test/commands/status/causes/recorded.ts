@@ -3,6 +3,12 @@ import { diagnose } from '../../../../lib/commands/status/causes';
 import { RecordedView, RECORDING } from './recorded-view';
 
 const LINES = readFileSync(RECORDING, 'utf8').trim().split('\n');
+/** When the node last wrote an Event, by its own clock. How long a container has run is counted up to then. */
+export const RECORDED_AT = Math.max(
+  ...LINES.map((line) => JSON.parse(line))
+    .filter(({ source }) => source?.component === 'kubelet')
+    .map(({ lastTimestamp }) => Date.parse(lastTimestamp)),
+);
 
 /** One namespace of the recording, to edit and to diagnose. */
 export class Recorded {
@@ -54,7 +60,8 @@ export class Recorded {
   /** Of its workload, by default. `forbidden` is as for `RecordedView`. */
   public async diagnose({ live = this.workload(), forbidden = [] as string[] } = {}) {
     const view = new RecordedView(this.objects, forbidden);
-    const { health, causes } = await diagnose({ wanted: live, live }, view);
+    const clock = jest.spyOn(Date, 'now').mockReturnValue(RECORDED_AT);
+    const { health, causes } = await diagnose({ wanted: live, live }, view).finally(() => clock.mockRestore());
     const text = causes.flatMap(({ message, evidence, fix }) => [message, ...evidence, fix]).join('\n');
     return { health, causes, ids: causes.map(({ id }) => id), text, reads: view.reads };
   }

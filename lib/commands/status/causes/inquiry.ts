@@ -1,9 +1,6 @@
-import { type Identity, identityOf, type KubeObject } from '../../../manifest/object';
-import type { Cause, ClusterView, Health, Unread } from '../model';
-
-export interface Finding extends Cause {
-  readonly health: Exclude<Health, 'ready'>;
-}
+import type { Identity, KubeObject } from '../../../manifest/object';
+import { type Finding, unknown } from '../finding';
+import type { ClusterView, Health, Unread } from '../model';
 
 /** The ID for what shows no fault. Any other cause counts for more. */
 export const STARTING = 'starting';
@@ -14,19 +11,6 @@ export interface Inquiry {
   /** Why another object is not ready. It gives nothing if that is ready, or if the search has come through it. */
   follow(object: KubeObject): Promise<Finding[]>;
 }
-
-type Details = Pick<Cause, 'message' | 'fix' | 'waitsFor'> & Partial<Pick<Cause, 'evidence'>>;
-
-function withHealth(health: Finding['health']) {
-  return (id: string, subject: KubeObject | Identity, details: Details): Finding => {
-    const object = 'metadata' in subject ? identityOf(subject) : subject;
-    return { health, id, object, evidence: [], ...details };
-  };
-}
-
-export const stuck = withHealth('stuck');
-export const progressing = withHealth('progressing');
-export const unknown = withHealth('unknown');
 
 /** `what` is a plural, such as `the pods`. */
 export function unreadable(object: KubeObject, what: string, { reason, message }: Unread): Finding {
