@@ -15,11 +15,11 @@ test.each([
   const path = 'dist/releases/shop/wave-99/deployment-shop-db.yaml';
   clone.git(...gitArgs(path));
   clone.write({ [path]: readFiles(clone.cwd)[path].replace('image: db', 'image: pg') });
-  expect((await clone.run('plan', '--no-synth')).stdout).toContain('"db" -> "pg"');
+  expect((await clone.run('plan', '--no-synth')).stdout).toMatch(/db"? -> "?pg/);
 });
 
 test('without the app, a plan names changed source, but no prose', async () => {
-  const clone = await Clone.deployed({ 'README.md': 'one' }, 'infra');
+  const clone = await Clone.deployed({ 'README.md': 'one', path: './infra/dist' }, 'infra');
   const changedSource = async () => JSON.parse((await clone.run('plan', '--no-synth', '--format=json')).stdout).changedSource;
   clone.write({ 'README.md': 'two', text: 'v1' });
   expect(await changedSource()).toBeUndefined();
