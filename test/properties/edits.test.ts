@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { lockToFiles } from '../../lib/lock/format';
 import { synthesize } from '../../lib/synth/synthesize';
@@ -53,14 +52,15 @@ function* outOfOrder(commits: Commit[]) {
 }
 
 function* changesOnSecondSynth(commits: Commit[], synth: Synth) {
-  const written = ({ synthesis }: Pick<Commit, 'synthesis'>) => [
-    objectsOf({ synthesis }),
-    synthesis.releases.map(({ waves }) => waves.map(({ number }) => number)),
-    lockToFiles(synthesis.lock),
-  ];
+  // As text, since Jest's realms make equal arrays differ.
+  const written = ({ synthesis }: Pick<Commit, 'synthesis'>) =>
+    JSON.stringify([
+      objectsOf({ synthesis }),
+      synthesis.releases.map(({ waves }) => waves.map(({ number }) => number)),
+      Object.fromEntries([...lockToFiles(synthesis.lock)].sort()),
+    ]);
   for (const [index, commit] of commits.entries()) {
-    if (!isDeepStrictEqual(written(commit), written({ synthesis: synth(inputOf(commit.source), commit.lock) })))
-      yield `commit ${index}`;
+    if (written(commit) !== written({ synthesis: synth(inputOf(commit.source), commit.lock) })) yield `commit ${index}`;
   }
 }
 
