@@ -39,8 +39,8 @@ export interface ReleaseLock {
   readonly chart?: ChartLock;
   readonly hooks?: HooksLock;
   /**
-   * By `NAMESPACE/SECRET/KEY`, for config with no secret in it that the user puts in a Secret: its digest, or `IN_GIT`
-   * once it has been edited. Without an entry it counts as unedited.
+   * By `NAMESPACE/SECRET/KEY`, for config with no secret in it that the user puts in a Secret: the digest of its
+   * first text, after `IN_GIT` once it has been edited. Without an entry it counts as unedited.
    */
   readonly existingConfig?: Readonly<Record<string, string>>;
   /** Never stored: the base ref does not know this release, so it was never deployed. */
@@ -105,7 +105,7 @@ export interface RevisionEntry extends RevisionContent {
   readonly draft?: boolean;
 }
 
-export const IN_GIT = 'in-git';
+export const IN_GIT = 'in-git:';
 
 export const EMPTY_LOCK: Lock = {
   releases: new Map(),

@@ -15,8 +15,15 @@ export interface Recipe {
   readonly values?: Readonly<Record<string, Value>>;
   /** For a Secret: each key's content. */
   readonly keys?: Readonly<Record<string, Template>>;
+  /** For a Secret that the user creates. No key of it is ever removed. */
+  readonly shared?: Sharing;
   /** For a webhook configuration, an APIService, a CustomResourceDefinition or a ConfigMap. */
   readonly bundles?: readonly Bundle[];
+}
+
+export interface Sharing {
+  /** For each key that the user never asked us to write, the `configDigest` of the one text of theirs that may go. */
+  readonly replaces: Readonly<Record<string, string>>;
 }
 
 export type Value = RandomText | RandomBytes | Uuid | PrivateKey | Certificate;

@@ -1,9 +1,10 @@
 // Config in a Secret that the user creates is theirs until the chart's text for it changes. From then on the generator
-// writes that key. So unchanged source overwrites nothing and restarts nothing, and yet an edit reaches the cluster.
+// writes that key, unless it has other text than the chart's. So unchanged source overwrites nothing and restarts
+// nothing, and yet an edit reaches the cluster.
 import type { Report } from '../base/report';
 import { listSome } from '../base/text';
 import { IN_GIT, type Lock, type ReleaseLock } from '../lock/lock';
-import { contentHash } from '../manifest/hash';
+import { configDigest } from '../manifest/config-digest';
 import { describe, type KubeObject, objectKey } from '../manifest/object';
 import { withLiteralKeys } from '../manifest/shared-secret';
 import type { ExistingConfig, Resource, SynthInput } from './model';
@@ -29,22 +30,23 @@ export function deployEditedConfig(
     const before = lock.releases.get(release)?.existingConfig ?? {};
     const next: Record<string, string> = {};
     for (const config of existingConfig) {
-      const edited: [string, string][] = [];
+      const replaces: Record<string, string> = {};
       for (const [key, text] of Object.entries(config.plain)) {
         const id = idOf(config.secret, key);
-        const digest = contentHash(text);
-        const isEdited = before[id] !== undefined && before[id] !== digest;
-        next[id] = isEdited ? IN_GIT : digest;
-        if (isEdited) edited.push([key, text]);
+        const digest = configDigest(text);
+        next[id] = digest;
+        if (before[id] === undefined || before[id] === digest) continue;
+        replaces[key] = before[id].replace(IN_GIT, '');
+        next[id] = IN_GIT + replaces[key];
       }
       // It may turn plain again, and must then be known for edited.
       for (const id of config.others.map((key) => idOf(config.secret, key))) {
         if (before[id] !== undefined) next[id] = before[id];
       }
-      if (edited.length > 0) resources = withKeys(resources, config, release, Object.fromEntries(edited));
-      const editedKeys = edited.map(([key]) => key);
+      const edited = Object.keys(replaces);
+      if (edited.length > 0) resources = withKeys(resources, config, release, replaces);
       if (input.keepsNoLock) warnOfLeftOut(config, [...Object.keys(config.plain), ...config.others], report);
-      else reportOn(config, editedKeys, before, report);
+      else reportOn(config, edited, before, report);
     }
     if (Object.keys(next).length > 0) records.set(release, next);
   }
@@ -63,13 +65,14 @@ function idOf({ metadata }: KubeObject, key: string): string {
 /** The Secret has a recipe already if the user has listed other keys of it. */
 function withKeys(
   resources: readonly Resource[],
-  { secret, place }: ExistingConfig,
+  { secret, place, plain }: ExistingConfig,
   release: string,
-  texts: Readonly<Record<string, string>>,
+  replaces: Readonly<Record<string, string>>,
 ): Resource[] {
   const holder = resources.find((other) => other.release === release && objectKey(other.object) === objectKey(secret));
   const rest = resources.filter((other) => other !== holder);
-  return [...rest, { release, place, ...holder, object: withLiteralKeys(holder?.object ?? secret, texts) }];
+  const texts = Object.fromEntries(Object.keys(replaces).map((key) => [key, plain[key]]));
+  return [...rest, { release, place, ...holder, object: withLiteralKeys(holder?.object ?? secret, texts, replaces) }];
 }
 
 function reportOn(config: ExistingConfig, edited: readonly string[], before: Records, report: Report): void {
@@ -77,16 +80,16 @@ function reportOn(config: ExistingConfig, edited: readonly string[], before: Rec
   const subject = (keys: readonly string[]): string => `${describe(secret)} holds config in ${listSome(keys)}`;
   const unedited = Object.keys(config.plain).filter((key) => !edited.includes(key));
   if (unedited.length > 0) {
-    const message = `${subject(unedited)}: create that as the chart renders it, and its next edit will be committed and written over yours`;
+    const message = `${subject(unedited)}: create that as the chart renders it, and its next edit will be committed and written there`;
     report.warnings.push({ place, message, fix });
   }
   if (edited.length > 0) {
-    const message = `${subject(edited)}, which was edited, and so is committed and written to that Secret`;
+    const message = `${subject(edited)}, which was edited, and so is committed and written to that Secret; if you have other text there, the release waits`;
     report.warnings.push({ place, message, fix });
   }
 
-  // The generator would take such a key out of the user's Secret, or leave its old text there.
-  const withdrawn = config.others.filter((key) => before[idOf(secret, key)] === IN_GIT);
+  // The Secret would keep the text that was last deployed.
+  const withdrawn = config.others.filter((key) => before[idOf(secret, key)]?.startsWith(IN_GIT));
   if (withdrawn.length > 0) {
     const message = `${subject(withdrawn)}, which is deployed from git, and may now hold a secret`;
     report.errors.push({ place, message, fix });

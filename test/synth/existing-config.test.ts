@@ -1,6 +1,7 @@
 // Config in a Secret that `--existing-secret '*'` leaves to the user.
 import { join } from 'node:path';
 import { HelmChart } from '../../lib';
+import { configDigest } from '../../lib/manifest/config-digest';
 import { type Chart, fromStream, template } from '../helm/secrets/support';
 import { Folder, unhook } from '../helm/unhook/support';
 import { readFiles, tempDir } from '../support/files';
@@ -36,6 +37,13 @@ test('is left to the user until it is edited, and deployed from git from then on
   const reverted = await folder.commit(chart('level = "quiet"'), ...STAR);
   expect(reverted.runs).toEqual(['hookless-shop-secrets']);
   expect(allText(folder)).toContain('quiet');
+});
+
+test("may replace the chart's first text alone, however often it is edited", async () => {
+  const folder = new Folder();
+  for (const level of ['quiet', 'chatty', 'loud']) await folder.commit(chart(`level = "${level}"`), ...STAR);
+  const replaces = new RegExp(`"replaces":\\s*{\\s*"app.toml":\\s*"${configDigest('level = "quiet"')}"`);
+  expect(allText(folder)).toMatch(replaces);
 });
 
 test('joins the keys that the user has listed', async () => {
@@ -97,9 +105,21 @@ describe('counts as plain', () => {
     [false, 'fruit: tangerine'],
     [false, 'level: debug # was letmein'],
     [false, 'alice letmein'],
+    [false, 'alice:letmein'],
+    [false, 'snmp:\n  community: letmein'],
+    [false, 'psk = letmein'],
+    [true, '{"workers":4}\n'],
   ])('in a stream: %s for %j', (isPlain, text) => {
     const [{ plain }] = fromStream([[...chart(text), service('db-primary')]], options).existingConfig;
     expect('app.toml' in plain).toBe(isPlain);
+  });
+
+  test.each([
+    ['unseal', 'walnut\nharbour\nviolet\n'],
+    ['users.yaml', 'alice: letmein\n'],
+  ])('in a stream: never the key %s', (key, text) => {
+    const [{ plain, others }] = fromStream([[secret('app', { [key]: text }), web]], options).existingConfig;
+    expect({ plain, others }).toEqual({ plain: {}, others: [key] });
   });
 
   const withValues: Chart = {

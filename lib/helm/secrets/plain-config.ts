@@ -8,12 +8,13 @@ import { hasWhole, isText, textOutsideSecrets, withDecoded } from './texts';
 import { derivedFrom, isListed, looksHarmless, looksSecret, showsIn, showsOutside } from './user-values';
 
 const CONFIG_FILE = /\.(?:ya?ml|json|conf|cfg|config|ini|toml|properties|xml|sh)$/;
-/** `name: value`, `name = value`, or a name alone, as of a section. */
-const SETTING = /^["']?([A-Za-z][\w.-]{0,62})["']?(?:\s*[:=]\s*(.*))?$/;
+/** `name: value`, `name = value`, or a name alone, as of a section. With no space, `name:word` is a login. */
+const SETTING = /^["']?([A-Za-z][\w.-]{0,62})["']?(?:\s*(?:=|:(?!\w)|(?<=["']):)\s*(.*))?$/;
 /** A switch, a count, a size, a duration, or a short word such as `debug`. */
 const PLAIN_VALUE = /^(?:|True|False|\d{1,3}|\d{1,4}[A-Za-z]{1,2}|[a-z]{1,10})$/;
 /** Far wider than the names that mark a secret, since a weak password is a short word too. */
-const NEAR_SECRETS = /pass|pw|pin\b|user|account|auth|cred|secret|token|key|salt|seed|cookie|session|admin|root/i;
+const NEAR_SECRETS =
+  /pass|pw|pin\b|user|account|auth|cred|secret|token|key|salt|seed|cookie|session|admin|root|psk|otp|hmac|sign|bearer|phrase|pepper|private|community|licen[cs]e|recovery/i;
 
 export interface ConfigSamples {
   /** The first render. */
@@ -37,7 +38,8 @@ export function isPlainConfig(secret: ChartSecret, key: string, samples: ConfigS
   const outside = textOutsideSecrets(samples.items.map(({ object }) => object));
   if (repeatsOtherKey(text, samples.secrets, outside)) return false;
   const { facts, notSecret } = samples;
-  if (!facts) return hasOnlyPlainSettings(text, outside);
+  const isPlainByForm = CONFIG_FILE.test(key) && !NEAR_SECRETS.test(key) && hasOnlyPlainSettings(text, outside);
+  if (!facts) return isPlainByForm;
 
   const literals = withDecoded(text);
   const given = [...facts.userValues, ...facts.keptDefaults].filter(({ path }) => !isListed(path, notSecret));
@@ -47,7 +49,7 @@ export function isPlainConfig(secret: ChartSecret, key: string, samples: ConfigS
   const derived = probes.flatMap((probe) => (probe ? derivedFrom(probe, committed) : []));
   const fromUser = [...hidden, ...derived];
   if (fromUser.length === 0) return true;
-  return !fromUser.some(looksSecret) && hasOnlyPlainSettings(text, outside);
+  return !fromUser.some(looksSecret) && isPlainByForm;
 }
 
 function repeatsOtherKey(text: string, secrets: readonly ChartSecret[], outside: string): boolean {

@@ -1,3 +1,4 @@
+import { configDigest } from '../../manifest/config-digest';
 import { isSecretPart, secretPartsOf } from '../../manifest/recipe-parts';
 import { GENERATED_LABEL, KEEP_ANNOTATIONS, type ObjectRef, type TargetSecret } from '../../synth/generator/contract';
 import { conceal } from '../kit/failure';
@@ -6,7 +7,7 @@ import { type Cluster, dataOf, describe } from './cluster';
 import { type Context, describeKey, type TargetKey } from './context';
 import { readBack } from './read-back';
 import { digestOf, missingInputs, render } from './render';
-import { describeGuarded, describeMissing } from './waiting';
+import { describeGuarded, describeMissing, describeOwnText } from './waiting';
 
 export function secretRef({ namespace, name }: TargetSecret): ObjectRef {
   return { kind: 'Secret', namespace, name };
@@ -35,7 +36,7 @@ export async function writeSecret(secret: TargetSecret, cluster: Cluster, contex
     const key = id.slice(prefix.length);
     // It may be the last place that shows a database's password.
     const holdsFormerValue = values.some((name) => !Object.hasOwn(context.config.values, name));
-    if (liveData.has(key) && !holdsFormerValue) data.set(key, null);
+    if (liveData.has(key) && !holdsFormerValue && !secret.shared) data.set(key, null);
   }
 
   const labels = { ...secret.labels, ...GENERATED_LABEL };
@@ -73,7 +74,19 @@ function isDue(key: TargetKey, context: Context): boolean {
     return false;
   }
   // A key without a record holds a value that differs from ours.
-  return context.state.written.has(key.id) && !isUpToDate(key, context);
+  if (!context.state.written.has(key.id) || isUpToDate(key, context)) return false;
+  if (!holdsOwnText(key, live.toString(), context)) return true;
+  context.waits.push(describeOwnText(key));
+  return false;
+}
+
+/** Whether the user has put something else than the chart's config there, such as that config with their passwords. */
+function holdsOwnText({ id, secret, key, template }: TargetKey, text: string, context: Context): boolean {
+  const replaces = secret.shared?.replaces ?? {};
+  if (!Object.hasOwn(replaces, key)) return false;
+  const wasWritten = context.state.written.get(id)?.digest === digestOf([text], context);
+  const fromChart = [replaces[key], configDigest(render(template, context).toString())];
+  return !wasWritten && !fromChart.includes(configDigest(text));
 }
 
 /**

@@ -29,6 +29,11 @@ export function describeGuarded(target: TargetKey): string {
   return `${describeKey(target)} holds a generated value, and git now has something else for it; revert that, or give the value up: ${command}`;
 }
 
+export function describeOwnText(target: TargetKey): string {
+  const listed = `${target.secret.name}/${target.key}`;
+  return `${describeKey(target)} holds text of your own, and the chart's config for it has changed; choose that Secret by its name to keep yours, or list ${listed} as no secret to have it replaced`;
+}
+
 export function howToGoOn(name: string, { state }: Context): string {
   const command = `kubectl annotate secret -n ${state.ref.namespace} ${state.ref.name} '${GENERATOR_ANNOTATION.rotate}=${name}'`;
   return `write each key as its template in git has it, all with the value in use, or ask for a new value: ${command}`;

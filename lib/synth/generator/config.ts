@@ -141,6 +141,7 @@ function targetSecretOf(holder: RecipeHolder, templates: Templates, report: Repo
     labels: asText(Object.entries(labels)),
     annotations: asText(Object.entries(annotations).filter(([key]) => !isForTools(key))),
     keys: Object.fromEntries(keys.map(([key, template]) => [key, templates.resolve(holder, template)])),
+    shared: recipe.shared,
   };
 }
 

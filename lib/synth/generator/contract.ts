@@ -1,5 +1,5 @@
 // What synth and the generator's program agree on. It is bundled, so it imports types only.
-import type { SecretPart, Template, Value } from '../../manifest/recipe';
+import type { SecretPart, Sharing, Template, Value } from '../../manifest/recipe';
 
 /** The recipes of one release, joined. The program reads it as JSON. */
 export interface GeneratorConfig {
@@ -33,6 +33,7 @@ export interface TargetSecret extends NamespacedName {
   readonly labels: Readonly<Record<string, string>>;
   readonly annotations: Readonly<Record<string, string>>;
   readonly keys: Readonly<Record<string, Template>>;
+  readonly shared?: Sharing;
 }
 
 export interface BundleTarget extends ObjectRef {

@@ -46,7 +46,8 @@ function parsed({ object }: Resource): unknown {
 /** Our own code writes recipes, but an annotation can come from any file. */
 function isRecipe(recipe: unknown): recipe is Recipe {
   if (!isFields(recipe)) return false;
-  const { values = {}, keys = {}, bundles = [] } = recipe;
+  const { values = {}, keys = {}, bundles = [], shared } = recipe;
+  if (shared !== undefined && !isFields(field(shared, 'replaces'))) return false;
   if (!isFields(values) || !isFields(keys) || !Array.isArray(bundles)) return false;
   return Object.values(values).every(isValue) && Object.values(keys).every(isTemplate) && bundles.every(isBundle);
 }

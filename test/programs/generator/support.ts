@@ -1,4 +1,4 @@
-import type { Template, Value } from '../../../lib/manifest/recipe';
+import type { Sharing, Template, Value } from '../../../lib/manifest/recipe';
 import { ALPHABETS } from '../../../lib/manifest/recipe';
 import { secretPartsOf } from '../../../lib/manifest/recipe-parts';
 import { Cluster } from '../../../lib/programs/generator/cluster';
@@ -14,6 +14,8 @@ export class Secrets {
   public readonly log: string[] = [];
   /** Refuses each write to this Secret, and echoes what was sent. */
   public refusing?: string;
+  /** Makes every Secret one that the user creates. */
+  public shared?: Sharing;
   private readonly stored = new Map<string, any>();
   private version = 1;
 
@@ -42,6 +44,7 @@ export class Secrets {
       labels: {},
       annotations: {},
       keys,
+      shared: this.shared,
     }));
     const sourceNames = secretPartsOf(secrets.flatMap(({ keys }) => Object.values(keys).flat())).map(
       ({ secret }) => secret,
