@@ -111,7 +111,8 @@ export interface SecretPart {
 /**
  * `url` escapes all but letters, digits and `-_.~`, and `urlQuery` also writes a space as `+`, as Helm's `urlquery`
  * does. `json` is the inside of a JSON string, `singleQuoted` that of a YAML or SQL one, `shellQuoted` that of a
- * shell's single quotes, and `backslashQuoted` that of Python's, PHP's, Ruby's or JavaScript's. `trim` drops white
+ * shell's single quotes, and `backslashQuoted` that of Python's, PHP's, Ruby's or JavaScript's. `shellDoubleQuoted`
+ * and `shellHeredoc` keep a shell from expanding anything in double quotes and in a here-document. `trim` drops white
  * space at both ends. The SHA digests are in hex. An htpasswd line is `user:` and then `bcrypt`.
  */
 export type Encoding =
@@ -122,6 +123,8 @@ export type Encoding =
   | 'json'
   | 'singleQuoted'
   | 'shellQuoted'
+  | 'shellDoubleQuoted'
+  | 'shellHeredoc'
   | 'backslashQuoted'
   | 'trim'
   | 'sha1'
@@ -166,6 +169,8 @@ export const ENCODINGS: readonly Encoding[] = [
   'json',
   'singleQuoted',
   'shellQuoted',
+  'shellDoubleQuoted',
+  'shellHeredoc',
   'backslashQuoted',
   'trim',
   'sha1',

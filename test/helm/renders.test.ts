@@ -281,7 +281,7 @@ describe('a reference', () => {
     ['app.yaml', "db:\n  password: '%'\n", 'singleQuoted'],
     ['config', "url: 'amqp://app:%@queue'\n", 'singleQuoted'],
     ['config', 'url: "amqp://app:%@queue"\n', 'json'],
-    ['init.sh', `psql -c "ALTER USER app PASSWORD '%'"`, 'singleQuoted'],
+    ['init.sh', `psql <<'SQL'\nALTER USER app PASSWORD '%'`, 'singleQuoted'],
     ['init.sh', "mysql -uroot -p'%' app", 'shellQuoted'],
     ['env', "export DB_PASSWORD='%'\n", 'shellQuoted'],
     ['settings.py', "DB = {'PASSWORD': '%'}\n", 'backslashQuoted'],
@@ -293,6 +293,15 @@ describe('a reference', () => {
     const [before, after] = text.split('%');
     const { keys } = template(chart, {}, { valuesFromSecrets }).recipe('app');
     expect(keys[key]).toEqual([before, encode ? { encode, of: [token] } : token, after]);
+  });
+
+  test.each([
+    [['/bin/bash', '-ec'], 'shellDoubleQuoted'],
+    [['server', '-c'], 'json'],
+  ])('in the argument of %j is escaped as %s', (command, encode) => {
+    const chart = chartOf((text) => [deployment('web', { container: { command, args: [`login "${text}"`] } })]);
+    const { keys } = template(chart, {}, { valuesFromSecrets }).recipe('web-hookless-env');
+    expect(Object.values(keys)).toEqual([[{ encode, of: [token] }]]);
   });
 
   test.each<[string, (text: string) => object[], string]>([

@@ -14,6 +14,10 @@ import type { Edits } from './edits';
 import { fromBytes, type Pair } from './pair';
 import { type Piece, referenceOf, samePieces, soleKnown } from './pieces';
 
+const SHELL = /(?:^|\/)(?:a|ba|da)?sh$/;
+/** The name tells the reader how a value must be escaped. */
+const SCRIPT_NAME = 'command.sh';
+
 /** A Secret that the cluster is to make. */
 export interface MadeSecret {
   readonly item: Item;
@@ -119,7 +123,17 @@ function textFieldsOf(object: KubeObject, container: FieldPath): { path: FieldPa
   const words = ['command', 'args'].flatMap((list) =>
     listAt(object, ...container, list).map((_, index) => ({ path: [...container, list, index], name: list })),
   );
-  return [...variables, ...words];
+  const texts = words.map(({ path }) => stringAt(object, ...path) ?? '');
+  const script = scriptIndex(texts);
+  return [...variables, ...words.map((word, index) => (index === script ? { ...word, name: SCRIPT_NAME } : word))];
+}
+
+/** Which word of a command line is a script, as after `bash -ec`. */
+function scriptIndex(words: readonly string[]): number | undefined {
+  const shell = words.findIndex((word) => SHELL.test(word));
+  const flag = words.findIndex((word, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(word));
+  if (shell < 0 || flag < 0) return undefined;
+  return words.findIndex((word, index) => index > flag && !word.startsWith('-'));
 }
 
 function variableName(selector: KeySelector, taken: ReadonlyMap<string, KeySelector>): string {

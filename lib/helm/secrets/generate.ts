@@ -151,7 +151,7 @@ class Generation {
     const readCopy: ReadCopy = (texts, name) => {
       const known = this.given.passwordIn(name, texts);
       if (known) return [{ known }];
-      const { pieces, fault } = this.reader.read(texts);
+      const { pieces, fault } = this.reader.read(texts, name);
       return !fault && knownsIn(pieces).length > 0 ? pieces : undefined;
     };
     const rewriter = new CopyRewriter(made, this.samples.twins, readCopy, this.edits);

@@ -2,7 +2,7 @@ import { isHashOf } from './bcrypt';
 import { differs, fromBytes, mapPair, type Pair, slicePair } from './pair';
 import { PEM_BLOCK, plainPem, writtenLike } from './pem';
 import { ENCODERS, ESCAPES, type Known, knownsIn, type Piece, referenceOf, soleKnown } from './pieces';
-import { escapeFor, type Surroundings } from './quotes';
+import { escapesFor, type Surroundings } from './quotes';
 import type { RandomCalls } from './random-calls';
 import { isOneValue, randomSpans } from './random-spans';
 import { randomValueLike, UUID } from './random-value';
@@ -216,8 +216,8 @@ function needsNoEscape(piece: Piece): boolean {
 
 function escapedForQuotes(piece: Piece, around: Surroundings): Piece {
   const known = soleKnown([piece]);
-  const encode = known && referenceOf(known) && escapeFor(around);
-  return encode ? { encode, of: [piece] } : piece;
+  if (!known || !referenceOf(known)) return piece;
+  return escapesFor(around).reduce<Piece>((inner, encode) => ({ encode, of: [inner] }), piece);
 }
 
 function atStartOf(form: RegExp): RegExp {

@@ -57,6 +57,14 @@ export const CODECS: Readonly<Record<Encoding, Codec>> = {
     encode: (content) => content.toString().replaceAll("'", "'\\''"),
     decode: (text) => Buffer.from(text.replaceAll("'\\''", "'")),
   },
+  shellDoubleQuoted: {
+    encode: (content) => content.toString().replace(/["$`\\]/g, '\\$&'),
+    decode: (text) => Buffer.from(text.replace(/\\(["$`\\])/g, '$1')),
+  },
+  shellHeredoc: {
+    encode: (content) => content.toString().replace(/[$`\\]/g, '\\$&'),
+    decode: (text) => Buffer.from(text.replace(/\\([$`\\])/g, '$1')),
+  },
   backslashQuoted: {
     encode: (content) => content.toString().replace(/['\\]/g, '\\$&'),
     decode: (text) => Buffer.from(text.replace(/\\(['\\])/g, '$1')),
