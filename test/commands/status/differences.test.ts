@@ -18,7 +18,7 @@ function paths(type: string, wanted: object, live: object, metadata: object = {}
 const pod = (container: object) => ({ spec: { containers: [{ name: 'main', ...container }] } });
 
 test('defaults, dropped empty values and rewritten quantities are no difference', () => {
-  const wanted = pod({ tty: false, args: [], resources: { requests: { cpu: 0.5, memory: '1024Mi' } } });
+  const wanted = pod({ tty: false, args: [], imagePullPolicy: '', resources: { requests: { cpu: 0.5, memory: '1024Mi' } } });
   const live = pod({ imagePullPolicy: 'Always', resources: { requests: { cpu: '500m', memory: '1Gi' } } });
   expect(paths('v1 Pod', wanted, live)).toEqual([]);
 });
@@ -28,6 +28,7 @@ test.each([
   ['a value that became empty', { tty: false }, { tty: true }, 'tty'],
   ['text that only looks like a quantity', { args: ['1.10'] }, { args: ['1.1'] }, 'args[0]'],
   ['a shorter list', { args: ['a'] }, { args: ['a', 'b'] }, 'args'],
+  ['a variable that became empty', { env: [{ value: '' }] }, { env: [{ value: 'On' }] }, 'env[0].value'],
   ['a new field', { workingDir: '/' }, {}, 'workingDir'],
 ])('%s differs', (_, wanted, live, path) => {
   expect(paths('v1 Pod', pod(wanted), pod(live))).toEqual([`spec.containers[0].${path}`]);

@@ -22,7 +22,9 @@ export async function kubectlGet(kubectl: Kubectl, args: readonly string[], inpu
   let otherError: Unread | undefined;
   for (const message of errors) {
     const [, plural, group, namespace = ''] = FORBIDDEN.exec(message) ?? [];
-    if (plural) refusals.set(`${plural}.${group}/${namespace}`, { ok: false, reason: 'forbidden', message });
+    // A Namespace counts as being in itself.
+    const scope = plural === 'namespaces' && group === '' ? '' : namespace;
+    if (plural) refusals.set(`${plural}.${group}/${scope}`, { ok: false, reason: 'forbidden', message });
     else otherError ??= unreadOf(message);
   }
   return {

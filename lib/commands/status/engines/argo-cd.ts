@@ -5,6 +5,7 @@ import { ARGO_CD_FOLDER, releaseFolder } from '../../../output/layout';
 import { type Commits, shortRevision } from '../commits';
 import { type Finding, stuck } from '../finding';
 import type { ClusterView } from '../model';
+import type { Difference } from '../objects/differences';
 import { compareObject, type Examined, isOutdated, outdatedLines } from '../objects/examine';
 import type { ClusterOutput, Order, Stage } from '../stages';
 import { judgeObjects } from './objects-alone';
@@ -55,9 +56,13 @@ export class ArgoCd implements Engine {
     const revision = stringAt(application, 'status', 'sync', 'revision');
     const match = this.commits.compare(revision, stage.paths);
     const syncStates = syncStatesOf(application);
-    // Argo CD's own comparison knows of webhooks and of `ignoreDifferences`.
-    const isSynced = ({ entry, isAbsent }: Examined): boolean => !isAbsent && syncStates.get(entry.key) === 'Synced';
-    const outdated = objects.map(withoutTracking).filter((object) => isOutdated(object) && !(match === 'same' && isSynced(object)));
+    const hasSynced = this.commits.compare(operationOf(application).revision, stage.paths) === 'same';
+    const excused = (object: Examined): Examined => {
+      const isSynced = match === 'same' && syncStates.get(object.entry.key) === 'Synced';
+      const differences = object.differences.filter((each) => !isExcused(each, isSynced, hasSynced));
+      return { ...object, differences };
+    };
+    const outdated = objects.map(excused).filter(isOutdated);
     const evidence = outdatedLines(outdated);
     if (evidence.length === 0 && match === 'same') evidence.push(...outOfSyncLines(objects, syncStates));
     const lastStage = this.stagesOf(stage).findLast(hasObjects) ?? stage;
@@ -152,6 +157,11 @@ export class ArgoCd implements Engine {
     if (isAllSynced(application) && phase !== 'Running') {
       if (this.hub === this.cluster && !isForOwnCluster(application)) return otherCluster(application, evidence);
       if (this.commits.compare(revision, paths) !== 'same') return this.stale(lag);
+      return stuck('synced-but-differs', application, {
+        message: `${describe(application)} says Synced at your commit, but the objects are not the output's`,
+        evidence,
+        fix: `run \`argocd app get ${name} --hard-refresh\`, since it may have compared from its cache`,
+      });
     }
     return reconciling(application, `Argo CD has yet to sync ${describe(application)}`, [message, ...evidence]);
   }
@@ -266,9 +276,14 @@ function isForOwnCluster(application: KubeObject): boolean {
   return ['server', 'name'].some((key) => OWN_CLUSTER.includes(stringAt(application, 'spec', 'destination', key) ?? ''));
 }
 
-/** Argo CD may be set to track objects by this label, and then overwrites it. */
-function withoutTracking(object: Examined): Examined {
-  return { ...object, differences: object.differences.filter(({ path }) => path.at(-1) !== TRACKING_LABEL || path.length > 3) };
+/**
+ * Argo CD knows of webhooks and of `ignoreDifferences`. But `Synced` alone proves nothing: after a failed comparison it
+ * may come from the diff of the commit before. `hasSynced`: its last sync was of the output's files.
+ */
+function isExcused({ path, isApplied, changedBy }: Difference, isSynced: boolean, hasSynced: boolean): boolean {
+  // Argo CD may be set to track objects by this label, and then overwrites it.
+  if (path.length === 3 && path[2] === TRACKING_LABEL) return true;
+  return isSynced && (changedBy !== undefined || (isApplied && hasSynced));
 }
 
 function isKept(object: KubeObject): boolean {

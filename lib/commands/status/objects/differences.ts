@@ -39,20 +39,13 @@ interface Place {
 
 const SHOWN = new Set(['image', 'replicas']);
 const DATA = ['data', 'stringData', 'binaryData'];
+const FREE_TEXT = [...DATA, 'labels', 'annotations'];
 /** What the engines add to all that they apply. */
 const ENGINE_MARK = /^(?:kustomize\.toolkit\.fluxcd\.io\/name(?:space)?|argocd\.argoproj\.io\/(?:tracking|installation)-id)$/;
 /** An empty value here asks the cluster for one. */
-const FILLED_WHEN_EMPTY = new Set([
-  'apiGroup',
-  'caBundle',
-  'clusterIP',
-  'imagePullPolicy',
-  'nodePort',
-  'protocol',
-  'targetPort',
-  'type',
-  'volumeName',
-]);
+const FILLED_WHEN_EMPTY = new Set(['apiGroup', 'caBundle', 'clusterIP', 'nodePort', 'targetPort', 'volumeName']);
+/** So does an empty text in a field of choices, such as `IfNotPresent` or `TCP`. */
+const CHOICE = /^[A-Z][A-Za-z]+$/;
 /**
  * Defaults of built-in kinds that the applier comes to own: they lie in a list that is owned as a whole, or Flux has
  * filled them in before it applied.
@@ -153,7 +146,8 @@ class Comparison {
     const mayBeAtomic = Object.keys(wanted).length > 0 || ATOMIC_MAP.test(String(place.path.at(-1)));
     const shares = place.shares.filter((share) => mayBeAtomic || share.isInsideAtomic || hasFields(share));
     for (const [key, value] of Object.entries(live)) {
-      if (!isUnset(field(wanted, key)) || ENGINE_MARK.test(key)) continue;
+      // The applier owns a field that it sent as null, and so the default there too.
+      if (field(wanted, key) !== undefined || ENGINE_MARK.test(key)) continue;
       if (this.isOfBuiltInKind && isOwnedDefault(key, live, place.path)) continue;
       this.checkExtra(value, atField({ ...place, shares }, key));
     }
@@ -188,13 +182,20 @@ class Comparison {
   private isSameValue(wanted: unknown, live: unknown, path: FieldPath): boolean {
     if (wanted === live) return true;
     // The API server drops most empty values.
-    if (isEmpty(wanted)) return isUnset(live) || FILLED_WHEN_EMPTY.has(String(path.at(-1)));
+    if (isEmpty(wanted)) return isUnset(live) || this.isFilled(live, path);
     if (live === undefined || typeof live === 'object') return false;
     if (this.hasVariables && typeof wanted === 'string' && VARIABLE.test(wanted)) {
       return hasInOrder(typeof live === 'string' ? live : JSON.stringify(live), wanted.split(VARIABLE));
     }
     const quantity = QUANTITIES.test(String(path.at(-2))) ? parseQuantity(wanted) : undefined;
     return quantity !== undefined && quantity === parseQuantity(live);
+  }
+
+  private isFilled(live: unknown, path: FieldPath): boolean {
+    const key = path.at(-1);
+    const isFreeText = typeof key !== 'string' || key === 'value' || FREE_TEXT.some((name) => path.includes(name));
+    if (isFreeText) return false;
+    return FILLED_WHEN_EMPTY.has(key) || (this.isOfBuiltInKind && typeof live === 'string' && CHOICE.test(live));
   }
 
   private add({ path, shares, lastApplied }: Place, wanted?: unknown, live?: unknown): void {
