@@ -8,7 +8,7 @@ import type { Row } from './report';
 /** The ways to compare two outputs that do not run the app. */
 const WAYS = [
   { flags: ['--base', 'HEAD~', '--no-synth'], hasTarget: true },
-  // Without git every file must be read twice, which alone takes a quarter of the first release's time.
+  // Without git to say what changed, every file must be read in both folders.
   { flags: ['--from', 'earlier', '--to', 'dist'], hasTarget: false },
 ];
 const EXPECTED = '40 workloads restart';

@@ -1,13 +1,13 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { HooklessError } from '../base/problems';
 import { hasConflict, RESYNTH } from '../lock/conflicts';
-import { LazyTree, type Source, sourcesOf, textOf } from '../output/read/lazy-tree';
+import { LazyTree, type Source, sourcesOf } from '../output/read/lazy-tree';
 import { isManifestFile, type Version } from '../output/read/tree';
 import { displayPath, isWithin, listOutputFiles, toPosix } from './files';
 import { readText } from './input';
 import { hasApp, readConfig } from './config';
-import { areSameSmallFiles } from './same-files';
+import { compareFiles } from './same-files';
 import type { Change } from './write';
 
 /** The output folder of the app in a folder. */
@@ -23,11 +23,13 @@ export function versionOnDisk(outdir: string, cwd: string): Version {
 
 /** The same, where a file is read when it is needed. */
 export function unreadVersion(outdir: string, cwd: string): Version {
+  return versionOf(outdir, listOutputFiles(outdir).filter(isManifestFile), cwd);
+}
+
+function versionOf(outdir: string, paths: readonly string[], cwd: string): Version {
   const label = displayPath(outdir, cwd);
   const sources = new Map<string, Source>();
-  for (const path of listOutputFiles(outdir)) {
-    if (isManifestFile(path)) sources.set(path, new OutputFile(outdir, label, path));
-  }
+  for (const path of paths) sources.set(path, new OutputFile(outdir, label, path));
   return { label, prefix: `${label}/`, tree: new LazyTree(sources) };
 }
 
@@ -52,22 +54,28 @@ class OutputFile {
 
 /** The folders of `--from` and `--to`. A file that has the same bytes in both is decoded when needed, and once. */
 export function namedVersions(fromPath: string, toPath: string, cwd: string): { from: Version; to: Version } {
-  const from = namedVersion(fromPath, '--from', cwd);
-  const to = namedVersion(toPath, '--to', cwd);
-  const oldFolder = resolve(cwd, from.label);
-  const newFolder = resolve(cwd, to.label);
+  const oldFolder = namedFolder(fromPath, '--from', cwd);
+  const newFolder = namedFolder(toPath, '--to', cwd);
+  const paths = manifestsIn(newFolder, '--to', cwd);
+  const isSame = compareFiles(oldFolder, newFolder, paths);
+  const from = versionOf(oldFolder, manifestsIn(oldFolder, '--from', cwd), cwd);
   const oldSources = sourcesOf(from.tree);
+  const label = displayPath(newFolder, cwd);
   const sources = new Map<string, Source>();
-  for (const [path, source] of sourcesOf(to.tree)) {
+  for (const [index, path] of paths.entries()) {
     const oldSource = oldSources.get(path);
-    const isShared = oldSource !== undefined && areSameSmallFiles(`${oldFolder}/${path}`, `${newFolder}/${path}`);
-    sources.set(path, isShared ? oldSource : textOf(source));
+    sources.set(path, oldSource && isSame(index) ? oldSource : new OutputFile(newFolder, label, path).text());
   }
-  return { from, to: { ...to, tree: new LazyTree(sources) } };
+  return { from, to: { label, prefix: `${label}/`, tree: new LazyTree(sources) } };
 }
 
 /** An output folder that the user named, which may also be the app's. Its files are read when needed. */
 export function namedVersion(path: string, flag: string, cwd: string): Version {
+  const outdir = namedFolder(path, flag, cwd);
+  return versionOf(outdir, manifestsIn(outdir, flag, cwd), cwd);
+}
+
+function namedFolder(path: string, flag: string, cwd: string): string {
   const folder = resolve(cwd, path);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new HooklessError({
@@ -76,13 +84,17 @@ export function namedVersion(path: string, flag: string, cwd: string): Version {
       fix: 'name an output folder, such as dist',
     });
   }
-  const version = unreadVersion(hasApp(folder) ? outdirOf(folder) : folder, cwd);
+  return hasApp(folder) ? outdirOf(folder) : folder;
+}
+
+function manifestsIn(outdir: string, flag: string, cwd: string): string[] {
+  const paths = listOutputFiles(outdir).filter(isManifestFile);
   // An empty folder is how to say "nothing is deployed".
-  if (readdirSync(folder).length === 0 || [...version.tree.keys()].some((file) => /\.ya?ml$/.test(file)))
-    return version;
+  const isEmpty = existsSync(outdir) && readdirSync(outdir).length === 0;
+  if (isEmpty || paths.some((file) => /\.ya?ml$/.test(file))) return paths;
   throw new HooklessError({
     place: flag,
-    message: `${version.label} holds no manifests`,
+    message: `${displayPath(outdir, cwd)} holds no manifests`,
     fix: 'name an output folder, such as dist',
   });
 }
