@@ -1,7 +1,10 @@
 // Config in a Secret that `--existing-secret '*'` leaves to the user.
 import { join } from 'node:path';
 import { HelmChart } from '../../lib';
+import { combineLocks } from '../../lib/lock/combine';
+import { EMPTY_LOCK, IN_GIT } from '../../lib/lock/lock';
 import { configDigest } from '../../lib/manifest/config-digest';
+import { readLock } from '../../lib/workspace/read-lock';
 import { type Chart, fromStream, template } from '../helm/secrets/support';
 import { Folder, unhook } from '../helm/unhook/support';
 import { readFiles, tempDir } from '../support/files';
@@ -44,6 +47,13 @@ test("may replace the chart's first text alone, however often it is edited", asy
   for (const level of ['quiet', 'chatty', 'loud']) await folder.commit(chart(`level = "${level}"`), ...STAR);
   const replaces = new RegExp(`"replaces":\\s*{\\s*"app.toml":\\s*"${configDigest('level = "quiet"')}"`);
   expect(allText(folder)).toMatch(replaces);
+});
+
+test('stays in git when the base has no lock in this folder', async () => {
+  const folder = new Folder();
+  for (const level of ['quiet', 'chatty']) await folder.commit(chart(`level = "${level}"`), ...STAR);
+  const { releases } = combineLocks(EMPTY_LOCK, readLock(join(folder.cwd, 'shop/hookless-lock')));
+  expect(Object.values(releases.get('shop')!.existingConfig!)).toEqual([IN_GIT + configDigest('level = "quiet"')]);
 });
 
 test('joins the keys that the user has listed', async () => {

@@ -13,6 +13,8 @@ type NodeEvent = MappingEvent | ScalarEvent | SequenceEvent;
 
 /** Below this, loading a second parser costs more than it saves. */
 const LEAST_LENGTH = 16 * 1024;
+/** Only the other parser refuses, as Go does, a key of over 1024 characters with its quotes. */
+const LONGEST_SAFE_KEY = 1000;
 const READ_DIFFERENTLY = [
   // Go keeps the blank lines after an escaped line end.
   /\\\n *\n/,
@@ -84,9 +86,10 @@ class TreeBuilder {
   }
 
   private addPair(map: YAMLMap, key: ParsedNode, inBrackets: boolean): void {
-    const [start] = key.range;
+    const [start, end] = key.range;
     // An empty key has no position to report.
     if (start < 0) throw new NotPlainYaml();
+    if (end - start > LONGEST_SAFE_KEY) throw new NotPlainYaml();
     // `js-yaml` lets a key follow a quoted item of a list on its line.
     const mustStartLine = !inBrackets && map.items.length > 0;
     if (mustStartLine && !INDENT.test(this.text.slice(this.text.lastIndexOf('\n', start) + 1, start))) {

@@ -41,6 +41,10 @@ test.each(["v:\n- 'a'k: b", 'v: [a:]', 'v: "a\\\n\n  b"', 'v: |2\n   \n', 'v:\n 
   expectSameAsOtherKinds,
 );
 
+test('and so does a key that is too long', () => {
+  expectSameAsOtherKinds(`${'k'.repeat(1100)}: 1`);
+});
+
 test('and so does any mix of signs', () => {
   const pieces = [
     ...'{}[],:"\'|>-?\\',
