@@ -44,7 +44,13 @@ function draftOf(local: ReleaseLock, base: Lock): ReleaseLock {
   // The base may have its lock in another folder. Then these numbers are deployed, and nothing may move later.
   const objects = new Map<string, ObjectLock>();
   for (const [key, { wave, formerWaves }] of local.objects) objects.set(key, { wave, formerWaves, gone: true });
-  return { draft: true, waves: local.waves, pinnedWaves: local.pinnedWaves, objects, existingConfig: local.existingConfig };
+  return {
+    draft: true,
+    waves: local.waves,
+    pinnedWaves: local.pinnedWaves,
+    objects,
+    existingConfig: local.existingConfig,
+  };
 }
 
 /** What only the working copy has is a draft. */

@@ -32,7 +32,15 @@ const NOTHING: Reading = { exact: false, opaque: false, findings: [] };
 const MAX_CONTEXT_LINES = 4;
 const UUID_LENGTH = 36;
 /** Encodings that leave the markers of PEM readable. */
-const KEEPS_MARKERS: readonly string[] = ['json', 'singleQuoted', 'shellQuoted', 'shellDoubleQuoted', 'shellHeredoc', 'backslashQuoted', 'trim'];
+const KEEPS_MARKERS: readonly string[] = [
+  'json',
+  'singleQuoted',
+  'shellQuoted',
+  'shellDoubleQuoted',
+  'shellHeredoc',
+  'backslashQuoted',
+  'trim',
+];
 
 export function readBack(template: Template, live: Buffer, definitions: Definitions): Reading {
   const layout = layoutOf(template);

@@ -18,6 +18,11 @@ export async function writeSecret(secret: TargetSecret, cluster: Cluster, contex
   const { state, log } = context;
   const ref = secretRef(secret);
   const live = context.liveSecrets.get(secret);
+  // Ours would lack the user's keys, and be in the way of whatever creates theirs.
+  if (!live && Object.keys(secret.shared?.replaces ?? {}).length > 0) {
+    context.waits.push(`waiting for ${describe(ref)}, which is yours to create`);
+    return;
+  }
   const liveData = dataOf(live);
   const keys = context.keys.filter((key) => key.secret === secret);
   const due = keys.filter((key) => isDue(key, context));

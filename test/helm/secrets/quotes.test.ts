@@ -13,7 +13,7 @@ test.each<[string, string, (text: string) => string]>([
   ['run.sh', 'PW="@"; printf %s "$PW"', sh],
   ['run', '#!/bin/sh\nprintf %s "@"', sh],
   ['env', 'export PW="@"\nprintf %s "$PW"', sh],
-  ['run.sh', "set -- password '@'; printf %s \"$2\"", sh],
+  ['run.sh', 'set -- password \'@\'; printf %s "$2"', sh],
   ['run.sh', 'cat <<END\nEND\nprintf %s "@"', sh],
   ['run.sh', 'cat <<END\n@\nEND', sh],
   ['run.sh', `printf %s "ALTER USER app PASSWORD '@'"`, (text) => fromSql(sh(text))],

@@ -32,14 +32,21 @@ test("the user's own text stays, until they list the key", async () => {
 });
 
 test('text that is put there by hand later stays too', async () => {
+  secrets.set('alerts', { token: 'mine' });
   await deploy('to: ops');
   secrets.set('alerts', { 'routes.yaml': 'to: pager-4711' });
   expect(await deploy('to: ops')).toEqual([]);
   expect(await deploy('to: all')).toHaveLength(1);
-  expect(secrets.get('alerts')).toEqual({ 'routes.yaml': 'to: pager-4711' });
+  expect(secrets.get('alerts')).toEqual({ 'routes.yaml': 'to: pager-4711', token: 'mine' });
+});
+
+test('the Secret is not created in their place', async () => {
+  expect(await deploy('to: ops')).toEqual(['waiting for Secret shop/alerts, which is yours to create']);
+  expect(secrets.get('alerts')).toBeUndefined();
 });
 
 test('a key that the user takes back is not removed', async () => {
+  secrets.set('alerts', {});
   await secrets.run({}, { alerts: { 'routes.yaml': ['to: ops'], motto: ['onward'] } });
   secrets.shared = { replaces: {} };
   expect(await secrets.run({}, { alerts: { motto: ['onward'] } })).toEqual([]);
