@@ -33,6 +33,8 @@ const KNOWN_FIELDS = new Set([
   'wait',
 ]);
 
+class BuildError extends Error {}
+
 /**
  * Stands in for kustomize-controller: real `kustomize build`, then apply, prune and health check, in the order of `dependsOn`.
  * It keeps its state where Flux does, in each Kustomization's status. It has no timeouts and does not retry a failed apply.
@@ -108,7 +110,8 @@ export class Applier implements Engine {
       try {
         this.attempts.set(metadata.uid, { key, awaited: await this.applyAndPrune(kustomization, commit) });
       } catch (error) {
-        return this.report(kustomization, 'False', 'ReconciliationFailed', (error as Error).message, {
+        const reason = error instanceof BuildError ? 'BuildFailed' : 'ReconciliationFailed';
+        return this.report(kustomization, 'False', reason, (error as Error).message, {
           lastAttemptedRevision: commit.revision,
         });
       }
@@ -141,9 +144,10 @@ export class Applier implements Engine {
       ref(spec.sourceRef.kind, spec.sourceRef.namespace ?? kustomization.metadata.namespace, spec.sourceRef.name),
     );
 
-    const objects = await (spec.postBuild
+    const building = spec.postBuild
       ? fluxBuild(commit.dir, kustomization)
-      : this.build(commit, posix.normalize(spec.path ?? '.')));
+      : this.build(commit, posix.normalize(spec.path ?? '.'));
+    const objects = await building.catch((error) => Promise.reject(new BuildError(error.message)));
     const applied = await applyAll(this.cluster, kustomization, await decrypt(this.cluster, kustomization, objects));
     const entries = objects.map(entryOf);
     const kept = new Set(entries.map(({ id }) => id));

@@ -72,11 +72,20 @@ export async function applyAll(
         .filter((object) => rank(object) === stage)
         .map(async (object) => {
           const labels = { ...object.metadata.labels, ...ownerLabels(owner) };
-          if (await applyOne(cluster, { ...object, metadata: { ...object.metadata, labels } })) applied.push(object);
+          const labelled = { ...object, metadata: { ...object.metadata, labels } };
+          if (await applyOne(cluster, labelled).catch(failedFor(object))) applied.push(object);
         }),
     );
   }
   return applied;
+}
+
+/** Flux's error starts with the object. */
+function failedFor({ kind, metadata }: KubeObject) {
+  return (error: Error): never => {
+    error.message = `${[kind, metadata.namespace, metadata.name].filter(Boolean).join('/')} apply failed: ${error.message}`;
+    throw error;
+  };
 }
 
 async function applyOne(cluster: Cluster, object: KubeObject) {

@@ -56,6 +56,11 @@ export class Flux implements Engine {
     const causes = await this.obstacles(pass);
     if (causes.length > 0) return { ...known, isPending: true, causes };
     const { live, source, evidence } = pass;
+    if (live!.isSuspended) {
+      // Its conditions are those of the moment that it stopped, and say nothing of now.
+      this.notes.add(`${describe(live!.object)} is suspended, as the output says`);
+      return { ...known, isPending: false };
+    }
     const isQueued = live!.reason === 'DependencyNotReady';
     const isPending = evidence.length > 0 || isQueued || !(live!.hasPassed || live!.hasApplied(source.revision));
     const otherwise = isQueued ? await this.unmetDependencies(pass) : [];
@@ -110,8 +115,7 @@ export class Flux implements Engine {
 
     if (live?.isSuspended) {
       const isInOutput = field(wiring.entry.object, 'spec', 'suspend') === true;
-      if (!isInOutput || evidence.length > 0 || !live.hasPassed) return [live.suspension(isInOutput)];
-      this.notes.add(`${describe(live.object)} is suspended, as the output says`);
+      return !isInOutput || evidence.length > 0 ? [live.suspension(isInOutput)] : [];
     }
     if (source.revision === undefined && source.fault?.health !== 'unknown') return [source.fault!];
     if (evidence.length > 0 && this.commits.compare(source.revision, paths) === 'differs') return [this.stale(pass)];
