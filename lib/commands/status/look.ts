@@ -46,7 +46,9 @@ async function secretsAround({ objects, findings, stage }: Traced, cluster: Clus
   const pods = await Promise.all(findings.flatMap(({ object }) => (object.kind === 'Pod' ? cluster.get(object) : [])));
   const references = [...users.map(({ entry, live }) => live ?? entry.object), ...found(pods)].flatMap(referencesOf);
   const names = [...references, ...variableSources(stage)].filter(({ kind }) => kind === 'Secret');
-  const reads = await Promise.all(names.map(({ namespace, name }) => cluster.get({ group: '', kind: 'Secret', namespace, name })));
+  const reads = await Promise.all(
+    names.map(({ namespace, name }) => cluster.get({ group: '', kind: 'Secret', namespace, name })),
+  );
   return [...own, ...found(reads)];
 }
 

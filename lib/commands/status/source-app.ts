@@ -59,7 +59,10 @@ export class SourceApp {
     for (const keys of targets) {
       const reason = ofStage.find(({ to }) => to.some((key) => keys.has(key)));
       if (!reason) continue;
-      const dependent = shortName(reason.from.find((key) => own.has(key))!, release);
+      const dependent = shortName(
+        reason.from.find((key) => own.has(key))!,
+        release,
+      );
       const needed = reason.to.filter((key) => keys.has(key));
       return `${dependent}: ${reason.why} ${shortNames(needed, release, 2)}${guessMark(reason)}`;
     }

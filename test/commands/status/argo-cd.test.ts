@@ -27,7 +27,11 @@ function outputOf(destination?: { name: string }) {
 
 const local = outputOf();
 const banner = local.snapshot.get(keyOf(BANNER))!.object;
-const withText = (text: string) => ({ ...banner, metadata: { ...banner.metadata, managedFields: APPLIED }, data: { text } });
+const withText = (text: string) => ({
+  ...banner,
+  metadata: { ...banner.metadata, managedFields: APPLIED },
+  data: { text },
+});
 
 const commits = {
   compare: (revision?: string) => (revision === 'new' ? 'same' : 'differs'),
@@ -43,7 +47,9 @@ async function causesWith(objects: KubeObject[], status: object = {}, output = l
   };
   const application = { ...output.stages[0].application!.object, status: { ...synced, ...status } };
   const viewOf = (all: KubeObject[]) =>
-    ({ get: async ({ name }) => ({ ok: true, value: all.find(({ metadata }) => metadata.name === name) }) }) as ClusterView;
+    ({
+      get: async ({ name }) => ({ ok: true, value: all.find(({ metadata }) => metadata.name === name) }),
+    }) as ClusterView;
   const cluster = viewOf(hasHub ? objects : [application, ...objects]);
   const engine = new ArgoCd(output, cluster, hasHub ? viewOf([application]) : cluster, commits);
   const traced = await trace(output.stages, output, cluster, engine);

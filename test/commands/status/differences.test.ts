@@ -18,7 +18,12 @@ function paths(type: string, wanted: object, live: object, metadata: object = {}
 const pod = (container: object) => ({ spec: { containers: [{ name: 'main', ...container }] } });
 
 test('defaults, dropped empty values and rewritten quantities are no difference', () => {
-  const wanted = pod({ tty: false, args: [], imagePullPolicy: '', resources: { requests: { cpu: 0.5, memory: '1024Mi' } } });
+  const wanted = pod({
+    tty: false,
+    args: [],
+    imagePullPolicy: '',
+    resources: { requests: { cpu: 0.5, memory: '1024Mi' } },
+  });
   const live = pod({ imagePullPolicy: 'Always', resources: { requests: { cpu: '500m', memory: '1Gi' } } });
   expect(paths('v1 Pod', wanted, live)).toEqual([]);
 });
@@ -46,7 +51,9 @@ test('so does one inside a list that is owned as a whole, unless it is a default
   const managedFields = [applier({ 'f:spec': { 'f:ingress': {} } })];
   const wanted = { spec: { ingress: [{ ports: [{ port: 80 }] }] } };
   const live = { spec: { ingress: [{ ports: [{ port: 80, protocol: 'TCP' }], from: [{ podSelector: {} }] }] } };
-  expect(paths('networking.k8s.io/v1 NetworkPolicy', wanted, live, { managedFields })).toEqual(['spec.ingress[0].from']);
+  expect(paths('networking.k8s.io/v1 NetworkPolicy', wanted, live, { managedFields })).toEqual([
+    'spec.ingress[0].from',
+  ]);
 });
 
 test('what Flux fills in before it applies is no difference, and a removed nodeSelector is', () => {
@@ -65,7 +72,9 @@ test("another's item in a list is no difference, and a removed one of ours is", 
   });
   const injected = [applier(owning('main')), other('mesh', owning('proxy'))];
   expect(paths('v1 Pod', pod({}), live, { managedFields: injected })).toEqual([]);
-  expect(paths('v1 Pod', pod({}), live, { managedFields: [applier(owning('main', 'proxy'))] })).toEqual(['spec.containers']);
+  expect(paths('v1 Pod', pod({}), live, { managedFields: [applier(owning('main', 'proxy'))] })).toEqual([
+    'spec.containers',
+  ]);
 });
 
 test('replicas may be scaled by an autoscaler, and not by hand', () => {

@@ -22,7 +22,9 @@ type Fault = { health: Diagnosis['health']; waitsFor?: Identity } | 'absent';
 function outputOf(props: GitOpsAppProps) {
   const dir = tempDir();
   const app = newApp({ dir, ...props });
-  const [database, shop, blog] = ['database', 'shop', 'blog'].map((name) => new Release(app, name, { namespace: name }));
+  const [database, shop, blog] = ['database', 'shop', 'blog'].map(
+    (name) => new Release(app, name, { namespace: name }),
+  );
   const migrate = job(database, 'migrate');
   migrate.addDependency(deployment(database, 'postgres'));
   deployment(shop, 'web').addDependency(migrate);
@@ -51,7 +53,9 @@ async function reportOn(faults: Record<string, Fault>, release?: string, output 
   const traced = await trace(wanted, output, { get } as ClusterView, engine);
   const { causes } = buildReport({ engine, context: 'test', wanted, traced, secrets: [] }, output, SourceApp.NOT_RUN);
   return causes.map(({ id, object, holdsUp }) => {
-    const waits = holdsUp.map((wait) => `${wait.release} ${wait.wave} > ${wait.waitsFor.release} ${wait.waitsFor.wave}`);
+    const waits = holdsUp.map(
+      (wait) => `${wait.release} ${wait.wave} > ${wait.waitsFor.release} ${wait.waitsFor.wave}`,
+    );
     return [`${id} ${object.name}`, ...waits];
   });
 }
@@ -64,9 +68,19 @@ const needing = (kind: string, namespace: string, name: string) => ({
 
 test.each([
   ['Flux', underFlux],
-  ['a shared Application', outputOf({ flux: false, argoCd: { repoURL: 'https://example.com/a.git', sharedApplications: { store: ['database', 'shop'] } } })],
+  [
+    'a shared Application',
+    outputOf({
+      flux: false,
+      argoCd: { repoURL: 'https://example.com/a.git', sharedApplications: { store: ['database', 'shop'] } },
+    }),
+  ],
 ])('with the order of %s, the first stuck wave is the only root', async (_, output) => {
-  const [[cause, ...waits], ...others] = await reportOn({ postgres: stuck, migrate: 'absent', web: stuck }, 'shop', output);
+  const [[cause, ...waits], ...others] = await reportOn(
+    { postgres: stuck, migrate: 'absent', web: stuck },
+    'shop',
+    output,
+  );
   expect([cause, others]).toEqual(['seeded postgres', []]);
   expect(waits).toEqual(['database 99 > database 98', 'shop 99 > database 99']);
 });

@@ -6,7 +6,16 @@ import { ref } from '../support/api';
 import { waitFor } from '../support/processes';
 import { type Site, startSite } from '../support/site';
 import { type Store, synthStore } from './store';
-import { causesOf, commitAll, guardLabelled, refuseLabelled, reportIn, reportWith, statesOf, statusIn } from './support';
+import {
+  causesOf,
+  commitAll,
+  guardLabelled,
+  refuseLabelled,
+  reportIn,
+  reportWith,
+  statesOf,
+  statusIn,
+} from './support';
 
 const SOURCE = ref('GitRepository', 'flux-system', 'flux-system');
 const dir = tempDir();
@@ -107,7 +116,8 @@ test('an output that is not committed, and a source that is suspended or fails',
   await expectCauses(['source-suspended GitRepository flux-system']);
   await api.patch(SOURCE, { spec: { suspend: null } });
 
-  const message = "failed to checkout: unable to clone 'https://bot:Xk39dkQp71zzRw@git.example.com/infra': authentication required";
+  const message =
+    "failed to checkout: unable to clone 'https://bot:Xk39dkQp71zzRw@git.example.com/infra': authentication required";
   const failure = { type: 'Ready', status: 'False', reason: 'GitOperationFailed', message };
   await api.setStatus(SOURCE, { conditions: [{ ...failure, lastTransitionTime: new Date().toISOString() }] });
   const { causes } = await expectCauses(['source-failing GitRepository flux-system']);

@@ -51,7 +51,8 @@ async function synth(web: object) {
   expect(await hookless(['synth'], { cwd: dir })).toMatchObject({ code: 0 });
 }
 
-const apply = (release: string) => cluster.kubectl(['apply', '--server-side', '-k', join(dir, 'dist/releases', release)]);
+const apply = (release: string) =>
+  cluster.kubectl(['apply', '--server-side', '-k', join(dir, 'dist/releases', release)]);
 const report = (...args: string[]) => reportIn(cluster, dir, ['--no-app', ...args]);
 
 /** No controller runs, so the test says how things went. */
@@ -101,7 +102,9 @@ test('all is live once it is applied and ready, and not when the output drops a 
   expect((await reportIn(cluster, dir)).notes).toEqual([expect.stringContaining('run `hookless synth`')]);
   await synth({ ...WEB, env: undefined });
   const { causes } = await report();
-  expect(causes).toMatchObject([{ id: 'not-applied', evidence: [expect.stringContaining('containers[0].env differs')] }]);
+  expect(causes).toMatchObject([
+    { id: 'not-applied', evidence: [expect.stringContaining('containers[0].env differs')] },
+  ]);
   await synth(WEB);
 });
 
@@ -122,7 +125,12 @@ describe('an account that may only view', () => {
       subjects: [{ kind: 'ServiceAccount', namespace: 'default', name }],
     });
     const token = await cluster.tokenFor('default', name);
-    await waitFor('the binding', () => cluster.apiFor(token).list(ref('Pod', 'shop')).catch(() => false));
+    await waitFor('the binding', () =>
+      cluster
+        .apiFor(token)
+        .list(ref('Pod', 'shop'))
+        .catch(() => false),
+    );
     return kubeconfigFor(cluster, name, token);
   }
 
@@ -147,7 +155,10 @@ describe('an account that may only view', () => {
         [...Array(8).keys()].map((index) => ({ group: '', kind: 'ConfigMap', namespace, name: `item-${index}` })),
       );
       const reads = await Promise.all(identities.map((identity) => view.get(identity)));
-      return { calls: calls.mock.calls.length, outcomes: reads.map((each) => (each.ok ? each.value?.kind : each.reason)) };
+      return {
+        calls: calls.mock.calls.length,
+        outcomes: reads.map((each) => (each.ok ? each.value?.kind : each.reason)),
+      };
     };
     const ofShop = [...Array(7).fill(undefined), 'ConfigMap'];
     expect(await read(cluster.kubeconfig)).toEqual({ calls: 2, outcomes: [...ofShop, ...Array(40).fill(undefined)] });
@@ -180,7 +191,9 @@ test('a wrong context, a refused login and a silent cluster each get their own e
     expect([code, stdout]).toEqual([1, '']);
     return stderr;
   };
-  expect(await errorOf('--context=prod')).toBe('error: --context: the kubeconfig has no context "prod"\n  fix: use one of test\n');
+  expect(await errorOf('--context=prod')).toBe(
+    'error: --context: the kubeconfig has no context "prod"\n  fix: use one of test\n',
+  );
   expect(await errorOf('--kubeconfig=absent')).toContain('--kubeconfig: there is no file absent');
   writeFiles(dir, { empty: '' });
   expect(await errorOf('--kubeconfig=empty')).toContain('the kubeconfig has no current context');

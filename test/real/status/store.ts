@@ -25,6 +25,11 @@ export function synthStore(dir: string, props: GitOpsAppProps, store: Store = {}
   workload(shop, 'web', { image }).addDependency(migrate);
   const blog = new Release(app, 'blog', { namespace: 'blog' });
   new Manifest(blog, 'banner', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'banner', labels } });
-  if (store.hasLegacy) new Manifest(blog, 'legacy', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'legacy', labels: store.legacyLabels } });
+  if (store.hasLegacy)
+    new Manifest(blog, 'legacy', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'legacy', labels: store.legacyLabels },
+    });
   stderrOf(() => app.synth());
 }

@@ -64,7 +64,9 @@ export function kubeconfigFor(cluster: Cluster, name: string, token: string, ser
 export async function refuseLabelled(cluster: Cluster) {
   const apiVersion = 'admissionregistration.k8s.io/v1';
   const metadata = { name: 'labelled' };
-  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['configmaps'] }];
+  const resourceRules = [
+    { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['configmaps'] },
+  ];
   const expression = "!has(object.metadata.labels) || !('refuse' in object.metadata.labels)";
   await cluster.api.apply({
     apiVersion,
@@ -99,7 +101,12 @@ export async function guardLabelled(cluster: Cluster) {
 function untilRefused(cluster: Cluster, label: string) {
   const metadata = { namespace: 'default', name: 'probe', labels: { [label]: 'yes' } };
   const create = () => cluster.api.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata }, { dryRun: true });
-  return waitFor(`objects with the label ${label} to be refused`, () => create().then(() => false, () => true));
+  return waitFor(`objects with the label ${label} to be refused`, () =>
+    create().then(
+      () => false,
+      () => true,
+    ),
+  );
 }
 
 /** The first report that has exactly these causes. An engine passes through other states on its way. */

@@ -21,7 +21,11 @@ export async function connect(options: KubectlOptions, flag: string): Promise<Co
   const { kubeconfig, cwd = '.' } = options;
   // `kubectl config` takes a missing file for an empty one.
   if (kubeconfig !== undefined && !existsSync(resolve(cwd, kubeconfig))) {
-    throw new HooklessError({ place: '--kubeconfig', message: `there is no file ${kubeconfig}`, fix: 'correct the path' });
+    throw new HooklessError({
+      place: '--kubeconfig',
+      message: `there is no file ${kubeconfig}`,
+      fix: 'correct the path',
+    });
   }
   const kubectl = new Kubectl(options);
   const config = await kubectl.run('config view', ['--minify', `--output=${CONTEXT_FIELDS}`]);

@@ -26,7 +26,12 @@ export function hadValue(secret: KubeObject, key: string, value: Buffer): boolea
  * A text with `mark` for each value of these Secrets. A value that is part of `publicName` stays: a user name such as
  * `postgres` is in the report anyway, and a gap in its place would tell as much.
  */
-export function withoutValuesOf(secrets: readonly KubeObject[], text: string, mark: string, publicName: string): string {
+export function withoutValuesOf(
+  secrets: readonly KubeObject[],
+  text: string,
+  mark: string,
+  publicName: string,
+): string {
   const values = secrets.flatMap((secret) => [...(valuesBySecret.get(secret)?.values() ?? [])]);
   const forms = values.flatMap(formsOf).filter((form) => form.length >= SHORTEST_HIDDEN && !publicName.includes(form));
   const longestFirst = forms.filter((form) => text.includes(form)).sort((a, b) => b.length - a.length);

@@ -1,6 +1,16 @@
 import { groupBy } from '../../../base/collections';
 import { annotationList, ARGO } from '../../../manifest/annotations';
-import { describe, field, type Identity, identityOf, isFields, keyOf, type KubeObject, listAt, stringAt } from '../../../manifest/object';
+import {
+  describe,
+  field,
+  type Identity,
+  identityOf,
+  isFields,
+  keyOf,
+  type KubeObject,
+  listAt,
+  stringAt,
+} from '../../../manifest/object';
 import { ARGO_CD_FOLDER, releaseFolder } from '../../../output/layout';
 import { type Commits, shortRevision } from '../commits';
 import { type Finding, stuck } from '../finding';
@@ -226,7 +236,7 @@ function otherCluster(application: KubeObject, evidence: readonly string[]): Fin
   return stuck('other-cluster', application, {
     message: `${describe(application)} is Synced, but deploys to another cluster than the one that has it`,
     evidence,
-    fix: "give that cluster as --context, and this one as --argo-cd-context",
+    fix: 'give that cluster as --context, and this one as --argo-cd-context',
   });
 }
 
@@ -273,7 +283,9 @@ function isAutomated(application: KubeObject): boolean {
 }
 
 function isForOwnCluster(application: KubeObject): boolean {
-  return ['server', 'name'].some((key) => OWN_CLUSTER.includes(stringAt(application, 'spec', 'destination', key) ?? ''));
+  return ['server', 'name'].some((key) =>
+    OWN_CLUSTER.includes(stringAt(application, 'spec', 'destination', key) ?? ''),
+  );
 }
 
 /**

@@ -48,7 +48,9 @@ export class LiveKustomization {
   public hasApplied(revision: string | undefined): boolean {
     if (revision === undefined || this.attemptedRevision !== revision || !this.isAboutThisSpec()) return false;
     if (this.isReady || this.reason === 'HealthCheckFailed') return true;
-    return this.reason === 'Progressing' && !STILL_APPLYING.test(conditionOf(this.object, 'Reconciling')?.message ?? '');
+    return (
+      this.reason === 'Progressing' && !STILL_APPLYING.test(conditionOf(this.object, 'Reconciling')?.message ?? '')
+    );
   }
 
   /** Whether the objects are from the revision that it tried last. That may be older than the source's. */
@@ -89,7 +91,8 @@ export class LiveKustomization {
     if (reason === 'DependencyNotReady' || reason === 'HealthCheckFailed') return [];
     const isAboutFiles = ['ReconciliationFailed', 'BuildFailed', 'PruneFailed'].includes(reason ?? '');
     if (isAboutFiles && this.attemptedRevision !== revision) return [];
-    if (reason === 'ReconciliationFailed') return refusedApply(message, entryNamedIn(message, entries), object, cluster);
+    if (reason === 'ReconciliationFailed')
+      return refusedApply(message, entryNamedIn(message, entries), object, cluster);
 
     const failure = FAILURES[reason ?? ''] ?? OTHER_FAILURE;
     const details = { message: `${describe(object)} ${failure.what}`, evidence: [`${reason}: ${message}`] };

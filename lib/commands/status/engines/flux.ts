@@ -119,7 +119,8 @@ export class Flux implements Engine {
     }
     if (source.revision === undefined && source.fault?.health !== 'unknown') return [source.fault!];
     if (evidence.length > 0 && this.commits.compare(source.revision, paths) === 'differs') return [this.stale(pass)];
-    if (!live || isOutdated(wiring)) return isEntry ? [entryNotApplied(this.output, outdatedLines([wiring]))] : this.unwired(pass);
+    if (!live || isOutdated(wiring))
+      return isEntry ? [entryNotApplied(this.output, outdatedLines([wiring]))] : this.unwired(pass);
     return live.failure(source.revision, pass.entries, this.cluster);
   }
 

@@ -41,7 +41,8 @@ const SHOWN = new Set(['image', 'replicas']);
 const DATA = ['data', 'stringData', 'binaryData'];
 const FREE_TEXT = [...DATA, 'labels', 'annotations'];
 /** What the engines add to all that they apply. */
-const ENGINE_MARK = /^(?:kustomize\.toolkit\.fluxcd\.io\/name(?:space)?|argocd\.argoproj\.io\/(?:tracking|installation)-id)$/;
+const ENGINE_MARK =
+  /^(?:kustomize\.toolkit\.fluxcd\.io\/name(?:space)?|argocd\.argoproj\.io\/(?:tracking|installation)-id)$/;
 /** An empty value here asks the cluster for one. */
 const FILLED_WHEN_EMPTY = new Set(['apiGroup', 'caBundle', 'clusterIP', 'nodePort', 'targetPort', 'volumeName']);
 /** So does an empty text in a field of choices, such as `IfNotPresent` or `TCP`. */
@@ -63,7 +64,8 @@ const OWNED_DEFAULTS: Readonly<Fields> = {
 /** Maps that are owned as a whole. For any other, an owner without fields has sent `{}`, and the rest is defaults. */
 const ATOMIC_MAP = /(?:[sS]elector|Ref)$/;
 /** The maps and fields that hold quantities, which the API server rewrites: `0.5` becomes `500m`. */
-const QUANTITIES = /^(?:limits|requests|hard|capacity|default|defaultRequest|m(?:in|ax)\w*|podFixed|target|emptyDir|resourceFieldRef)$/;
+const QUANTITIES =
+  /^(?:limits|requests|hard|capacity|default|defaultRequest|m(?:in|ax)\w*|podFixed|target|emptyDir|resourceFieldRef)$/;
 const VARIABLE = /\$\{[^}]*\}/;
 
 /** `hasVariables`: Flux substitutes `${NAME}` in this object. */

@@ -107,7 +107,9 @@ function causeReport(
   const stage = (entry && output.stageOf(entry)) ?? firstWave?.stage ?? look.wanted[0];
   const hide = (text: string): string => hideSecrets(text, look.secrets, object);
   // As one text, since a private key in a log spans lines.
-  const lines = hide(finding.evidence.join('\n')).split(/\r?\n/).filter((line) => line.trim() !== '');
+  const lines = hide(finding.evidence.join('\n'))
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '');
   const evidence = lines.slice(0, MOST_EVIDENCE);
   if (lines.length > MOST_EVIDENCE) evidence.push(`and ${plural(lines.length - MOST_EVIDENCE, 'more line')}`);
 
