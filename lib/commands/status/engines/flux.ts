@@ -222,8 +222,8 @@ function withoutAppliedDifferences(object: Examined): Examined {
 }
 
 /**
- * A Kustomization of the user's may patch the wiring, to add a ServiceAccount, say. `match` is that of the wiring's file
- * in the source. The fields that say what is applied, and when, always count.
+ * A Kustomization of the user's may patch the wiring, to add a ServiceAccount, say. `match` is that of its file in the
+ * source. The fields that say what is applied, and when, always count.
  */
 function withoutPatches(wiring: Examined, match: Match): Examined {
   const isPatch = ({ path, isApplied, isExtra }: Difference): boolean => {
