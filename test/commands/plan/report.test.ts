@@ -1,6 +1,6 @@
 import { MAX_MARKDOWN_BYTES, toMarkdown } from '../../../lib/commands/plan/report/markdown';
 import { toText } from '../../../lib/commands/plan/report/text';
-import { deployment, mounting, object, planOf, revision, treeOf } from './support';
+import { annotated, deployment, mounting, object, planOf, revision, treeOf } from './support';
 
 const config = (name: string, text: string) => object('v1', 'ConfigMap', name, { data: { file: text } });
 const formats = (plan: ReturnType<typeof planOf>) => [toText(plan, false), toMarkdown(plan), JSON.stringify(plan)];
@@ -75,10 +75,12 @@ test('a long plan loses details first, and its dangers last', () => {
     Array.from({ length: amount }, (_, index) =>
       config(`config-${'x'.repeat(100)}-${index}`, text.replaceAll('N', `${index}`)),
     );
+  const gone = (amount: number) => many(amount + 40, '').slice(40);
   const web = (app: string) => deployment('web', { selector: { matchLabels: { app } } });
-  const [some, more] = [40, 500].map((amount) =>
+  const [some, more] = [0, 500].map((amount) =>
     toMarkdown(
-      planOf([...many(amount, ''), web('a')], [...many(amount, `${'é'.repeat(150)} N\n`.repeat(6)), web('b')]),
+      planOf([...many(40, ''), ...gone(amount), web('a')], [...many(40, `${'é'.repeat(150)} N\n`.repeat(6)), web('b')]),
+      true,
     ),
   );
   for (const report of [some, more]) {
@@ -86,7 +88,7 @@ test('a long plan loses details first, and its dangers last', () => {
     expect(report).toContain('immutable-field:Deployment/shop/web');
     expect(report.match(/^```$/gm)).toHaveLength(report.match(/^```diff$/gm)!.length);
   }
-  expect(some).toMatch(/x-39\n.*Details are cut/s);
+  expect(some).toMatch(/more objects.*Details are cut/s);
   expect(more).toContain('This plan is cut');
 });
 
@@ -188,6 +190,9 @@ describe('a chart bump', () => {
       object('v1', 'Service', 'a', { spec: { selector: { 'app.kubernetes.io/version': version } } }),
     ];
     expect(textOf(selecting('1'), selecting('2'))).toContain('spec.selector["app.kubernetes.io/version"]');
+    const hashed = (value: string) => [annotated(object('v1', 'Service', 'a'), { 'a.io/cookie-hash': value })];
+    expect(textOf(hashed('sha1'), hashed('md5'))).toContain('"sha1" -> "md5"');
+    expect(textOf(hashed('0a'.repeat(32)), hashed('0b'.repeat(32)))).toContain('checksums of 1 object');
     const schemas = textOf(
       [crd({ description: { type: 'string' }, size: { type: 'integer' } })],
       [crd({ size: { type: 'integer', maximum: 3 }, mode: { default: 'fast' } })],
@@ -213,6 +218,42 @@ describe('a chart bump', () => {
     const text = textOf(services('ClusterIP', 80), services('NodePort', 81));
     expect(text).toContain('~ Service shop/a, shop/b, shop/c\n      spec.type: "ClusterIP" -> "NodePort"\n');
     expect(text).toContain('~ Service shop/b\n      spec.ports[0].port: 80 -> 81\n');
+  });
+});
+
+describe('a plan that is longer than a screen', () => {
+  const numbered = <T>(amount: number, make: (name: string) => T) =>
+    Array.from({ length: amount }, (_, index) => make(`part-${index}`));
+  const output = (value: string) => [
+    ...numbered(50, (name) => object('v1', 'Service', name, { metadata: { labels: { part: name + value } } })),
+    object('v1', 'ConfigMap', 'settings', { data: { a: value, b: value, c: value, d: value } }),
+    deployment('web', { replicas: value.length, container: { image: `web:1.${value.length}` } }),
+  ];
+  const accounts = numbered(20, (name) => object('v1', 'ServiceAccount', name));
+  const plan = planOf(output('a'), [...output('bb'), ...accounts]);
+
+  test('has a line for each change, the weightiest first, and counts the rest', () => {
+    const lines = toText(plan, false).trimEnd().split('\n');
+    expect(lines).toHaveLength(40);
+    expect(lines.slice(lines.indexOf('Other changes (--verbose shows each object and value)') + 1, -25)).toEqual([
+      '  ~ ConfigMap shop/settings: data.a, data.b, data.c, data.d',
+      '  ~ Deployment shop/web: spec.replicas: 1 -> 2',
+      '  + ServiceAccount shop/part-0 and 19 more',
+      '  ~ Service shop/part-0: metadata.labels.part: "part-0a" -> "part-0bb"',
+      '  ~ Service shop/part-1: metadata.labels.part: "part-1a" -> "part-1bb"',
+      expect.any(String),
+    ]);
+    const shown = lines.filter((line) => line.includes('~ Service ')).length;
+    expect(lines.at(-3)).toBe(`  ... ${50 - shown} more objects: Service`);
+    expect(toText(plan, false, true).match(/~ Service /g)).toHaveLength(50);
+  });
+
+  test('keeps every danger and every prune', () => {
+    const ledgers = numbered(60, (name) => object('example.com/v1', 'Ledger', name));
+    const text = toText(planOf([...output('a'), ...ledgers], output('bb')), false);
+    expect(text.match(/^DANGER/gm)).toHaveLength(60);
+    expect(text.match(/is pruned$/gm)).toHaveLength(60);
+    expect(text).toContain('spec.replicas: 1 -> 2');
   });
 });
 

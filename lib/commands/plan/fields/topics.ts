@@ -7,6 +7,9 @@ import { isRole } from '../notices/rights';
 const METADATA_FIELD = /^(?:spec\.(?:\w+\.)*)?metadata\.(labels|annotations)(?:\.([\w-]+)|\["([^"]+)"\])$/;
 /** A bare `version` is not among them: Services and meshes select by it. */
 const VERSION_LABELS = ['helm.sh/chart', 'chart', 'app.kubernetes.io/version'];
+const CHECKSUM_KEY = /^checksum\/|(?:checksum|hash)$/;
+/** As a field shows one. A setting such as `session-cookie-hash: sha1` has such a key too. */
+const DIGEST = /^"(?:[\da-f]{6,}|\(hidden \d+\))"$/;
 const SCHEMA_FIELD = /^spec\.versions\[[^\]]+\]\.schema\.openAPIV3Schema\./;
 
 /** The key of the label or annotation that a field is, in the object or in a template of it. */
@@ -31,6 +34,6 @@ export function topicOf(change: FieldChange, object: KubeObject, images: readonl
   if (path.includes('.labels')) return isVersionLabel(key) ? 'version' : undefined;
   // The generator of a CRD, or the release that it came with.
   if (isCrd(object) && key.endsWith('version')) return 'version';
-  const isChecksum = /^checksum\/|(?:checksum|hash)$/.test(key);
-  return isChecksum && change.before !== undefined ? 'checksum' : undefined;
+  const isChecksum = CHECKSUM_KEY.test(key) && DIGEST.test(change.before ?? '') && DIGEST.test(change.after);
+  return isChecksum ? 'checksum' : undefined;
 }

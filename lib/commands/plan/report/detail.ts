@@ -17,7 +17,12 @@ export interface Detail {
   readonly items: number;
   /** The most characters of one line. */
   readonly width: number;
+  /** The lines that one cluster should fit in. Only its waves give way to that. */
+  readonly height: number;
 }
+
+/** A screen of 40 lines, less the first line of a report and its sum. */
+export const SCREEN_LINES = 37;
 
 export const VERBOSE: Detail = {
   folds: false,
@@ -27,6 +32,7 @@ export const VERBOSE: Detail = {
   diffLines: Infinity,
   items: Infinity,
   width: Infinity,
+  height: Infinity,
 };
 export const ROOMY: Detail = {
   folds: true,
@@ -36,6 +42,7 @@ export const ROOMY: Detail = {
   diffLines: 50,
   items: 8,
   width: 400,
+  height: Infinity,
 };
 export const TIGHT: Detail = {
   folds: true,
@@ -45,8 +52,8 @@ export const TIGHT: Detail = {
   diffLines: 12,
   items: 4,
   width: 200,
+  height: SCREEN_LINES,
 };
-export const NAMES_ONLY: Detail = { ...TIGHT, fields: 0, diffLines: 0, items: 1 };
 
 /** Nothing, for a section without lines. */
 export function section(heading: string, lines: readonly Line[]): Line[] {

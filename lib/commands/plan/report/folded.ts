@@ -6,8 +6,8 @@ import { type Line, line } from '../../shared/lines';
 import { metadataKeyOf } from '../fields/topics';
 import type { Change, ClusterPlan, PlanField, Topic } from '../model';
 import { type Detail, section } from './detail';
+import { noticedRoles } from './items';
 import { namesOf } from './names';
-import { noticedRoles } from './waves';
 
 export function foldedLines(plan: ClusterPlan, detail: Detail): Line[] {
   const { changes } = plan;

@@ -2,12 +2,16 @@ import { groupBy } from '../../../base/collections';
 import { listSome, plural } from '../../../base/text';
 import type { Line } from '../../shared/lines';
 import type { Change, ClusterPlan, Plan } from '../model';
-import { type Detail, ROOMY, TIGHT, VERBOSE } from './detail';
+import { type Detail, ROOMY, SCREEN_LINES, TIGHT, VERBOSE } from './detail';
 import { foldedLines } from './folded';
 import { highlightLines } from './highlights';
+import { outlineLines } from './outline';
 import { waveLines } from './waves';
 
-const SCREEN_LINES = 40;
+/** The room that the waves get, however long the sections before them are. */
+const LEAST_ROOM = 9;
+/** A heading has a blank line before it. */
+const HEADING_HEIGHT = 2;
 
 /** `quote` makes users' text safe in the format at hand. */
 export function summary({ clusters, changedSource }: Plan, quote: (text: string) => string): string {
@@ -60,8 +64,16 @@ export function groupClusters(clusters: readonly ClusterPlan[]): { names: string
 
 /** What matters most comes first, and what is routine last. */
 export function clusterLines(plan: ClusterPlan, detail: Detail): Line[] {
-  const lines = [...highlightLines(plan, detail), ...waveLines(plan, detail)];
-  return detail.folds ? [...lines, ...foldedLines(plan, detail)] : lines;
+  const highlights = highlightLines(plan, detail);
+  const folded = detail.folds ? foldedLines(plan, detail) : [];
+  const room = Math.max(LEAST_ROOM, detail.height - heightOf(highlights) - heightOf(folded));
+  const waves = waveLines(plan, detail);
+  const others = heightOf(waves) > room ? outlineLines(plan, detail, room - HEADING_HEIGHT) : waves;
+  return [...highlights, ...others, ...folded];
+}
+
+function heightOf(lines: readonly Line[]): number {
+  return lines.reduce((sum, { tone }) => sum + (tone === 'heading' ? HEADING_HEIGHT : 1), 0);
 }
 
 /** The detail to start from. A report that does not fit a screen gets less of it. */
@@ -69,7 +81,7 @@ export function detailFor({ clusters }: Plan, verbose: boolean): Detail {
   if (verbose) return VERBOSE;
   let length = 0;
   for (const { plan } of groupClusters(clusters)) {
-    length += clusterLines(plan, ROOMY).length;
+    length += heightOf(clusterLines(plan, ROOMY));
     if (length > SCREEN_LINES) return TIGHT;
   }
   return ROOMY;

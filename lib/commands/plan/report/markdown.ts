@@ -1,7 +1,7 @@
 import { plural, printable, shorten } from '../../../base/text';
 import type { Line } from '../../shared/lines';
 import type { Danger, Plan } from '../model';
-import { type Detail, NAMES_ONLY, TIGHT } from './detail';
+import { type Detail, TIGHT } from './detail';
 import { clusterLines, clusterNoun, dangerSummary, detailFor, groupClusters, hasOpenDangers, summary } from './lines';
 
 /** GitHub takes 65,536 characters in a comment; the rest is room for what a workflow adds. */
@@ -15,7 +15,7 @@ export function toMarkdown(plan: Plan, verbose = false): string {
   let blocks: string[] = [];
   const wanted = detailFor(plan, verbose);
   // Each is tried in turn, until the comment fits.
-  for (const detail of new Set([wanted, TIGHT, NAMES_ONLY])) {
+  for (const detail of new Set([wanted, TIGHT])) {
     blocks = [...plan.dangers.map(dangerBlock), ...clusterBlocks(plan, detail)];
     const comment = [head, ...blocks];
     if (detail !== wanted)
