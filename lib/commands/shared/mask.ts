@@ -31,7 +31,7 @@ export class Mask {
     for (const path of findScalars(object, (value, isKey) => !isKey && ['string', 'number'].includes(typeof value))) {
       if (isStructure(path)) continue;
       const text = String(field(object, ...path));
-      const name = nameOfValue(object, path);
+      const name = settingName(object, path);
       const isWhollySecret = isSecret(path) || isSecretSetting(name, text);
       let result = isWhollySecret ? this.hidden(text) : this.withoutSpans(text, secretSpans(text, name, known));
       if (path.includes('annotations')) result = result.replace(DIGEST, (digest) => this.hidden(digest));
@@ -54,6 +54,13 @@ export class Mask {
   private hidden(secret: string): string {
     return `(hidden ${getOrAdd(this.numbers, secret, () => this.numbers.size + 1)})`;
   }
+}
+
+/** `password: { value: x }` and `passwords: [x]` say as much as `password: x`. */
+function settingName(object: KubeObject, path: FieldPath): string {
+  const name = nameOfValue(object, path);
+  if (name === 'value') return nameOfValue(object, path.slice(0, -1));
+  return name.replace(/(password)s$/i, '$1');
 }
 
 /** What names an object or an item of a list, a CRD's schema but for its defaults, and bytes that are never shown. */

@@ -41,6 +41,11 @@ describe('a secret that can be recognised', () => {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const pem = String(privateKey.export({ type: 'pkcs8', format: 'pem' }));
 
+  test.each([{ adminPassword: { value: PLAIN } }, { passwords: [PLAIN] }])('in %j is hidden', (spec) => {
+    const widget = (fields: object) => [object('example.com/v1', 'Widget', 'a', { spec: fields })];
+    expect(reportsOf(widget(spec), widget({}))).not.toContain(PLAIN);
+  });
+
   test.each([
     ['a setting', `password = ${PLAIN}`],
     ['a password with blanks and signs', `db.password: x1;y ${PLAIN}`],
