@@ -14,7 +14,7 @@ import {
 } from './immutable/check';
 import { toOnDelete, toRecreate, volumeGetsSource } from './immutable/kept-defaults';
 import { jobCompletions, jobTemplate, podSpec } from './immutable/pods-and-jobs';
-import { claimShrinks, claimSource, pickedForClaim, volumeSource } from './immutable/storage';
+import { claimShrinks, claimSource, emptyParameters, pickedForClaim, volumeSource } from './immutable/storage';
 import { fieldsAt, formatPath, type KubeObject, listAt, stringAt, typeOf } from './object';
 
 export type { ImmutableChange };
@@ -54,6 +54,16 @@ const isLoadBalancer = (object: KubeObject): boolean => stringAt(object, 'spec',
 function clusterIpOf(service: KubeObject): string | undefined {
   return stringAt(service, 'spec', 'clusterIP') || stringAt(service, 'spec', 'clusterIPs', 0);
 }
+
+const isHeadless = (service: KubeObject): boolean => clusterIpOf(service) === 'None';
+
+/** The server gives a headless Service without a selector both families, unless a policy says otherwise. */
+const singleFamily: Check = (before, after) => {
+  const hasSelector = Object.keys(fieldsAt(before, 'spec', 'selector')).length > 0;
+  const hasPolicy = [before, after].some((service) => stringAt(service, 'spec', 'ipFamilyPolicy') !== undefined);
+  if (hasSelector || hasPolicy || listAt(after, 'spec', 'ipFamilies').length !== 1) return [];
+  return [{ path: ['spec', 'ipFamilies'], reason: 'cannot have one family without "ipFamilyPolicy: SingleStack"' }];
+};
 
 const clusterIp: Check = (before, after) => {
   const was = clusterIpOf(before);
@@ -127,7 +137,8 @@ const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   Service: [
     when((before, after) => hasClusterIp(before) && hasClusterIp(after), clusterIp),
     when((before, after) => isLoadBalancer(before) && isLoadBalancer(after), fixed('spec.loadBalancerClass')),
-    fixedWhereGiven('spec.ipFamilies.0'),
+    when((before) => !isHeadless(before), fixedWhereGiven('spec.ipFamilies.0')),
+    when(isHeadless, singleFamily),
     fixedWhereGiven('spec.healthCheckNodePort'),
   ],
   ConfigMap: [immutableData],
@@ -138,6 +149,7 @@ const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   'StorageClass.storage.k8s.io': [
     fixed('provisioner'),
     fixed('parameters'),
+    emptyParameters,
     fixed('reclaimPolicy', 'Delete'),
     fixed('volumeBindingMode', 'Immediate'),
   ],

@@ -30,6 +30,7 @@ const templates = (spec: object, rest = {}) => ({
 });
 const size = (storage: string) => ({ resources: { requests: { storage } } });
 const service: Make = (spec) => object('v1', 'Service', 'x', { spec: { ports: [{ port: 80 }], ...spec } });
+const singleStack = { clusterIP: 'None', ipFamilyPolicy: 'SingleStack' };
 const job: Make = ({ container, ...spec }) =>
   object('batch/v1', 'Job', 'x', { spec: { template: template('x', { restartPolicy: 'Never' }, container), ...spec } });
 const volume: Make = (spec) =>
@@ -141,6 +142,10 @@ export const CASES: Case[] = [
     [{}, { clusterIP: 'None' }, true],
     [{ clusterIP: 'None' }, {}, false],
     [{}, { type: 'NodePort' }, false],
+    [{ ...singleStack, ipFamilies: ['IPv4'] }, { ...singleStack, ipFamilies: ['IPv6'] }, false],
+    [{ clusterIP: 'None' }, { clusterIP: 'None', ipFamilies: ['IPv4'] }, true],
+    [{ clusterIP: 'None' }, { ...singleStack, ipFamilies: ['IPv4'] }, false],
+    [{ ipFamilies: ['IPv4'] }, { ipFamilies: ['IPv6'] }, true],
     [{ clusterIP: 'None' }, { type: 'NodePort' }, true],
     [{ type: 'ExternalName', externalName: 'example.com' }, { clusterIP: 'None' }, false],
     [{ type: 'LoadBalancer' }, { type: 'LoadBalancer', loadBalancerClass: 'example.com/a' }, true],
@@ -221,6 +226,7 @@ export const CASES: Case[] = [
     'StorageClass',
     (rest) => global('storage.k8s.io/v1', 'StorageClass', { provisioner: 'example.com/a', ...rest }),
     [{}, { parameters: { a: 'b' } }, true],
+    [{}, { parameters: {} }, true],
     [{}, { reclaimPolicy: 'Retain' }, true],
     [{}, { reclaimPolicy: 'Delete', allowVolumeExpansion: true }, false],
   ),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseQuantity, withoutDefaults } from '../defaults';
-import { field, fieldsAt, type KubeObject, stringAt, withoutField } from '../object';
+import { field, fieldsAt, isFields, type KubeObject, stringAt, withoutField } from '../object';
 import { change, type Check, fixed } from './check';
 
 const STORAGE = ['spec', 'resources', 'requests', 'storage'];
@@ -23,6 +23,12 @@ export function claimOutgrowsClass(classOf: (name: string) => KubeObject | undef
     return change(before, after, STORAGE, `cannot grow, since StorageClass ${name} lacks allowVolumeExpansion`);
   };
 }
+
+/** The server stores `{}` as nothing, and then takes every `{}` that is applied for a change. */
+export const emptyParameters: Check = (_, { parameters }) => {
+  const isEmpty = isFields(parameters) && Object.keys(parameters).length === 0;
+  return isEmpty ? [{ path: ['parameters'], reason: 'cannot be empty in an update, but may be left out' }] : [];
+};
 
 /** The server copies `dataSource` and `dataSourceRef` into each other, and keeps the source when both are left out. */
 export const claimSource: Check = (before, after) => {
