@@ -1,9 +1,12 @@
+import { resolve } from 'node:path';
 import { printableJson } from '../../base/text';
+import { hasApp } from '../../workspace/config';
 import { readNamedText } from '../../workspace/input';
 import { namedVersions } from '../../workspace/read-output';
 import { type Io, printWarnings, usesColor } from '../shared/io';
 import { accept, acceptedIn, checkAcceptances } from './accept';
 import { type BaseFlags, planAgainstBase } from './against-base';
+import { lateProtections } from './dangers/late-protection';
 import type { Plan } from './model';
 import { makePlan } from './plan';
 import { toMarkdown } from './report/markdown';
@@ -41,7 +44,14 @@ function acceptedIds({ accept: ids = [], acceptFrom }: PlanFlags, io: Io): reado
 function findPlan(flags: PlanFlags, io: Io): Plan {
   if (flags.from === undefined || flags.to === undefined) return planAgainstBase(flags, io);
   const { from, to } = namedVersions(flags.from, flags.to, io.cwd);
-  return makePlan(from, to, { cluster: flags.cluster });
+  const found = makePlan(from, to, { cluster: flags.cluster });
+  const late = lateProtections(found, [], lockFolderOf(resolve(io.cwd, flags.to)));
+  return { ...found, dangers: [...late, ...found.dangers] };
+}
+
+/** Where an app's folder or an output folder has its lock, unless the app sets another place. */
+function lockFolderOf(folder: string): string {
+  return hasApp(folder) ? folder : resolve(folder, '..', 'hookless-lock');
 }
 
 function formatPlan(result: Plan, flags: PlanFlags, io: Io): string {

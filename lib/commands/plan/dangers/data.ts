@@ -68,11 +68,10 @@ function withLatestEntry(object: KubeObject, output: Snapshot): KubeObject {
 export function* leftData(context: DangerContext): Iterable<FoundDanger> {
   const created = createdEntries(context);
   for (const left of leftEntries(context)) {
-    const { object, position } = left;
-    if (!destroysData(object)) continue;
-    const successors = created.filter(
-      (entry) => typeOf(entry.object) === typeOf(object) && entry.position.release === position.release,
-    );
+    const { object } = left;
+    // Of an unknown kind, it is protected because the user thinks so.
+    if (!isCustomResource(object) || destroysData(object) === false) continue;
+    const successors = created.filter((entry) => takesPlaceOf(left, entry));
     if (successors.length === 0) continue;
 
     const offered = successors.flatMap((entry) => [identityOf(entry.object), ...madeBy(entry.object)]);
@@ -85,4 +84,12 @@ export function* leftData(context: DangerContext): Iterable<FoundDanger> {
       fix: 'keep the old name and namespace, or copy the data; accept this if the new one is meant to start empty',
     };
   }
+}
+
+/** A release that is renamed usually keeps its namespace, and one that moves keeps its objects' names. */
+function takesPlaceOf(old: Entry, { object, position }: Entry): boolean {
+  if (typeOf(object) !== typeOf(old.object)) return false;
+  const { name, namespace } = old.object.metadata;
+  const isNeighbour = namespace !== undefined && object.metadata.namespace === namespace;
+  return position.release === old.position.release || isNeighbour || object.metadata.name === name;
 }

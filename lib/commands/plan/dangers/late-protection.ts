@@ -11,14 +11,14 @@ import { toDanger } from './find';
 
 /**
  * Objects that the user has protected and then removed, where the base never had the protection. The new output does
- * not show that, but its lock does: that of the drafts, or without any, the one on disk at or below `cwd`.
+ * not show that, but its lock does: that of the drafts, or without any, the one on disk at or below `folder`.
  */
-export function lateProtections(plan: Plan, drafts: readonly Draft[], cwd: string): Danger[] {
+export function lateProtections(plan: Plan, drafts: readonly Draft[], folder: string): Danger[] {
   const dangers: Danger[] = [];
   for (const { cluster, changes } of plan.clusters) {
     const pruned = changes.filter(({ action, release }) => action === 'prune' && release !== undefined);
     if (pruned.length === 0) continue;
-    const locks = drafts.length > 0 ? draftLocks(drafts, cluster) : locksOnDisk(cwd, cluster);
+    const locks = drafts.length > 0 ? draftLocks(drafts, cluster) : locksOnDisk(folder, cluster);
     for (const [release, ofRelease] of groupBy(pruned, (change) => change.release!)) {
       const known = locks.find(({ releases }) => releases.has(release))?.releases.get(release);
       if (known?.removed === 'orphan') {
@@ -40,8 +40,8 @@ function draftLocks(drafts: readonly Draft[], cluster: string | undefined): Lock
   return ofCluster.map(({ lockFiles, lockDir }) => parseLock(lockFiles, lockDir));
 }
 
-function locksOnDisk(cwd: string, cluster: string | undefined): Lock[] {
-  const folders = findLocks(cwd).filter((folder) => clusterOfLock(folder) === cluster);
+function locksOnDisk(root: string, cluster: string | undefined): Lock[] {
+  const folders = findLocks(root).filter((folder) => clusterOfLock(folder) === cluster);
   return folders.map((folder) => readLock(folder, cluster));
 }
 

@@ -3,7 +3,16 @@ import { annotation } from '../../../manifest/annotations';
 import { isCustomResource, typeDefinedBy } from '../../../manifest/kinds';
 import { isEarlierRevision } from '../../../manifest/logical-name';
 import { passagesOf } from '../../../manifest/mentions';
-import { field, fieldsAt, type Identity, isKind, type KubeObject, stringAt, typeOf } from '../../../manifest/object';
+import {
+  field,
+  fieldsAt,
+  groupOf,
+  type Identity,
+  isKind,
+  type KubeObject,
+  stringAt,
+  typeOf,
+} from '../../../manifest/object';
 import { ANY_NAMESPACE } from '../../../manifest/projects/made';
 import { type Reference, referencesOf } from '../../../manifest/references';
 import type { Entry, Snapshot } from '../../../output/read/snapshot';
@@ -17,7 +26,7 @@ const BEFORE_HOST = /(?:\/\/|@|(?:host|hostname|server|addr|address|endpoint)s?[
 const PORT = /^:\d{2,5}(?![.-]?\w)/;
 
 export function usersIn(output: Snapshot, target: Identity): Entry[] {
-  return output.mentioning(target.name).filter(({ object, position }) => !position.wiring && needs(object, target));
+  return output.mentioning(target.name).filter(({ object }) => needs(object, target));
 }
 
 export function objectsDefinedBy(crd: KubeObject, output: Snapshot): Entry[] {
@@ -56,10 +65,13 @@ function isNeeded({ need, path }: Reference, object: KubeObject): boolean {
 
 /** As with `cert-manager.io/cluster-issuer`, `kubernetes.io/ingress.class` or `.../auth-secret`. */
 function annotatesWith(object: KubeObject, target: Identity): boolean {
+  // The second is Traefik's form.
+  const qualified = [`${target.namespace}/${target.name}`, `${target.namespace}-${target.name}@kubernetescrd`];
   return Object.entries(fieldsAt(object.metadata.annotations)).some(([key, value]) => {
     if (!isNamedAfter(key, target.kind)) return false;
-    if (value === `${target.namespace}/${target.name}`) return true;
-    return value === target.name && reaches(object.metadata.namespace, target);
+    const names = String(value).split(/\s*,\s*/);
+    if (names.some((name) => qualified.includes(name))) return true;
+    return names.includes(target.name) && reaches(object.metadata.namespace, target);
   });
 }
 
@@ -68,8 +80,15 @@ function standsFor(name: SpecName, object: KubeObject, target: Identity): boolea
   if (name.name !== target.name || !reaches(namespace, target)) return false;
   if (name.form === 'host') return target.kind === 'Service' && namespace === target.namespace;
   if (name.kind !== undefined) return name.kind === target.kind;
-  const key = name.path.findLast((step) => typeof step === 'string' && step !== 'name');
-  return name.form === 'whole' && isNamedAfter(String(key), target.kind);
+  if (name.form === 'part' && name.namespace !== target.namespace) return false;
+
+  // Two fields may spell the kind between them, as `volumeSnapshot.className` does.
+  const keys = name.path.filter((step) => typeof step === 'string' && step !== 'name').slice(-2);
+  if (isNamedAfter(keys.join('.'), target.kind)) return true;
+  // Within a project a reference may have only the last word, as `templateName` has for an AnalysisTemplate.
+  const key = String(keys.at(-1));
+  const lastWord = /[A-Z][a-z]+$/.exec(target.kind)?.[0] ?? target.kind;
+  return groupOf(object.apiVersion) === target.group && /(?:Ref|Name)$/.test(key) && isNamedAfter(key, lastWord);
 }
 
 function isNamedAfter(key: string, kind: string): boolean {

@@ -50,6 +50,25 @@ test('a protected database that is renamed leaves its clients with an empty one'
   ]);
 });
 
+describe('what is left behind', () => {
+  const inStore = (base: any) => ({ ...base, metadata: { ...base.metadata, namespace: 'store' } });
+
+  test.each([
+    ['of an unknown kind', ledger('a'), ledger('b')],
+    ['with a successor in another release', database('a'), [database('b'), 'store/99']],
+    ['with a namesake in another release and namespace', database('a'), [inStore(database('a')), 'store/99']],
+  ])('%s is a danger', (_, left, created) => {
+    expect(idsOf(planOf([keeper, protect(left)], [keeper, created]))).toEqual([`data-left:${left.kind}/shop/a`]);
+  });
+
+  test.each([
+    ['without data', stating(ledger('a'), false), ledger('b')],
+    ['beside an unrelated one', database('a'), [inStore(database('b')), 'store/99']],
+  ])('%s is none', (_, left, created) => {
+    expect(idsOf(planOf([keeper, protect(left)], [keeper, created]))).toEqual([]);
+  });
+});
+
 test('a pruned Namespace names what other releases have in it', () => {
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } };
   expect(planOf([[namespace, 'plain'], keeper], [keeper]).dangers).toMatchObject([

@@ -1,7 +1,9 @@
 // These need the engines' real wiring, so the outputs come from synth.
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GitOpsApp, type GitOpsAppProps, Manifest, Release } from '../../../../lib';
 import { lateProtections } from '../../../../lib/commands/plan/dangers/late-protection';
+import { hookless } from '../../../support/cli';
 import { readFiles, tempDir } from '../../../support/files';
 import { newApp, stderrOf } from '../../../support/synth';
 import { annotated, changeOf, deployment, idsOf, object, planOf, template } from '../support';
@@ -161,6 +163,22 @@ describe('protection and removal', () => {
 
   test('on one branch is a danger', () => {
     expect(idsOf(branch(FLUX, plain, kept, removed, removed))).toEqual(['protected-too-late:ConfigMap/shop/settings']);
+  });
+
+  test.each(['new', 'new/dist'])('is found between two folders, with --to %s', async (to) => {
+    const cwd = tempDir();
+    const synth = (build: Build) => {
+      const app = newApp({ dir: join(cwd, 'new') });
+      build(app);
+      stderrOf(() => app.synth());
+    };
+    synth(plain);
+    cpSync(join(cwd, 'new/dist'), join(cwd, 'old'), { recursive: true });
+    synth(kept);
+    synth(removed);
+    writeFileSync(join(cwd, 'new/cdk8s.yaml'), 'app: node main.js\n');
+    const { code, stdout } = await hookless(['plan', '--from', 'old', '--to', to], { cwd });
+    expect([code, stdout]).toEqual([1, expect.stringContaining('DANGER protected-too-late:ConfigMap/shop/settings')]);
   });
 
   test('in two merges is none, nor is a plain removal', () => {

@@ -13,6 +13,9 @@ const externalSecret = (name: string, target = {}) =>
 const edge = global('networking.k8s.io/v1', 'IngressClass', 'edge');
 const issuer = global('cert-manager.io/v1', 'ClusterIssuer', 'acme');
 const cache = object('v1', 'Service', 'cache');
+const mesh = object('networking.istio.io/v1', 'Gateway', 'edge');
+const analysis = object('argoproj.io/v1alpha1', 'AnalysisTemplate', 'rate');
+const analysed = { spec: { steps: [{ templates: [{ templateName: 'rate' }] }] } };
 const account = (name: string) => object('v1', 'ServiceAccount', name);
 const certificate = (spec: object) => object('cert-manager.io/v1', 'Certificate', 'site', { spec });
 
@@ -35,6 +38,22 @@ test.each([
     object('traefik.io/v1alpha1', 'Middleware', 'auth'),
     widget({ routes: [{ middlewares: [{ name: 'auth' }] }] }),
   ],
+  [
+    "a Middleware in an Ingress's list",
+    object('traefik.io/v1alpha1', 'Middleware', 'auth'),
+    inOther(
+      annotated(ingress(), {
+        'traefik.ingress.kubernetes.io/router.middlewares': 'a-b@kubernetescrd, shop-auth@kubernetescrd',
+      }),
+    ),
+  ],
+  ['a Gateway with its namespace', mesh, inOther(widget({ gateways: ['shop/edge'] }))],
+  [
+    'a class whose kind two fields spell',
+    global('snapshot.storage.k8s.io/v1', 'VolumeSnapshotClass', 'daily'),
+    widget({ backup: { volumeSnapshot: { className: 'daily' } } }),
+  ],
+  ['a template of the same project', analysis, object('argoproj.io/v1alpha1', 'Rollout', 'site', analysed)],
   ['a Secret of a certificate', object('v1', 'Secret', 'tls'), ingress({ tls: [{ secretName: 'tls' }] })],
   [
     'the maker of a Secret that stays',
@@ -56,6 +75,13 @@ test.each([
   ['another class', edge, ingress({ ingressClassName: 'edge-2' })],
   ['no class, where this is not the default', edge, ingress()],
   ['a namesake of another kind', issuer, certificate({ issuerRef: { kind: 'Issuer', name: 'acme' } })],
+  ['a Gateway of another namespace', mesh, widget({ gateways: ['other/edge'] })],
+  ['a template of another project', analysis, widget(analysed.spec)],
+  [
+    'a template that is only defined under the same name',
+    analysis,
+    object('argoproj.io/v1alpha1', 'Workflow', 'site', { spec: { templates: [{ name: 'rate' }] } }),
+  ],
   ['a label', issuer, widget({ selector: { app: 'acme' } })],
   ['a word', cache, withEnv('MODE', 'cache')],
   ['an image', cache, withEnv('IMAGE', 'cache:11.8')],
@@ -137,4 +163,13 @@ describe('an operator that goes', () => {
   });
 
   test('is no danger without any', () => expect(idsOf(planOf([...operator, cache], [cache]))).toEqual([]));
+});
+
+test('removing the source that the waves come from names their Kustomizations', () => {
+  const source = object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'flux-system', {
+    metadata: { namespace: 'flux-system' },
+  });
+  expect(removal(source, cache).dangers).toMatchObject([
+    { id: 'in-use:GitRepository/flux-system/flux-system', message: expect.stringContaining('shop-wave-99') },
+  ]);
 });
