@@ -14,8 +14,8 @@ resources:
   - configmap-puppetserver-masters-entrypoints-19ccbc8d9e.yaml
   - configmap-puppetserver-r10k-code-config-d694434537.yaml
   - configmap-puppetserver-r10k-code-config-df67bda963.yaml
+  - configmap-puppetserver-scripts-381739d0e4.yaml
   - configmap-puppetserver-scripts-7184fb1871.yaml
-  - configmap-puppetserver-scripts-c0ff33d8c9.yaml
   - persistentvolumeclaim-puppetserver-ca-claim.yaml
   - persistentvolumeclaim-puppetserver-code-claim.yaml
   - service-puppetserver-agents-to-puppet.yaml

@@ -350,7 +350,7 @@ spec:
       volumes:
         - configMap:
             defaultMode: 365
-            name: puppetserver-scripts-c0ff33d8c9
+            name: puppetserver-scripts-381739d0e4
           name: scripts
         - emptyDir: {}
           name: work

@@ -19,5 +19,5 @@ resources:
   - configrevision-puppetserver-masters-entrypoints-19ccbc8d9e.yaml
   - configrevision-puppetserver-r10k-code-config-d694434537.yaml
   - configrevision-puppetserver-r10k-code-config-df67bda963.yaml
+  - configrevision-puppetserver-scripts-381739d0e4.yaml
   - configrevision-puppetserver-scripts-7184fb1871.yaml
-  - configrevision-puppetserver-scripts-c0ff33d8c9.yaml

@@ -12,16 +12,16 @@ metadata:
     app.kubernetes.io/name: puppetserver
     hookless.dev/config: puppetserver-scripts
     hookless.dev/current: "true"
-    hookless.dev/revision: c0ff33d8c9
-  name: puppetserver-scripts-c0ff33d8c9
+    hookless.dev/revision: "381739d0e4"
+  name: puppetserver-scripts-381739d0e4
   namespace: puppet
 spec:
   config: puppetserver-scripts
-  configMapName: puppetserver-scripts-c0ff33d8c9
+  configMapName: puppetserver-scripts-381739d0e4
   consumers:
     - Deployment puppetserver-puppetdb
     - Deployment puppetserver-puppetserver-compiler
     - Deployment puppetserver-puppetserver-master
     - Deployment puppetserver-r10k
   current: true
-  revision: c0ff33d8c9
+  revision: "381739d0e4"

@@ -11,8 +11,8 @@ metadata:
     app.kubernetes.io/name: puppetserver
     hookless.dev/config: puppetserver-scripts
     hookless.dev/current: "true"
-    hookless.dev/revision: c0ff33d8c9
-  name: puppetserver-scripts-c0ff33d8c9
+    hookless.dev/revision: "381739d0e4"
+  name: puppetserver-scripts-381739d0e4
   namespace: puppet
 data:
   backup.sh: |
@@ -1078,10 +1078,10 @@ data:
       [[ ! -d $ENVIRONMENT_FOLDER ]] || is_placeholder "$ENVIRONMENT_FOLDER" || has_code=yes
       [[ -n $has_code ]] || rm -f "$replaced${ENVIRONMENT_FOLDER##*/}"
       if answer=$(flush); then
-        say 'flushed the environment cache'
         flushed="$versions $files" complaint='' flushed_at=$(date +%s)
         [[ -z $has_code ]] || : >"$replaced${ENVIRONMENT_FOLDER##*/}"
         report 1
+        say 'flushed the environment cache'
         put "$status/flushed" 644 <<<"$versions"
         return
       fi
