@@ -77,7 +77,7 @@ export interface SchemaChange {
 }
 
 export interface Change extends Position {
-  /** `leave`: no longer in the output, but protected from pruning. */
+  /** `leave`: no longer in the output, but no engine prunes it. */
   readonly action: 'create' | 'change' | 'prune' | 'leave';
   readonly group: string;
   readonly kind: string;
@@ -109,6 +109,8 @@ export interface Requirement {
   readonly namespace: string;
   readonly keys: readonly string[];
   readonly neededBy: readonly string[];
+  /** The objects of the output that synth guesses will make it. */
+  readonly likelyMadeBy?: readonly string[];
 }
 
 export interface ClusterPlan {

@@ -1,14 +1,17 @@
 import { groupBy, sortedUnique } from '../../base/collections';
+import { HOOKLESS } from '../../manifest/annotations';
+import { generatedSecrets } from '../../manifest/generator';
 import { isCustomResource, typeDefinedBy } from '../../manifest/kinds';
+import { LikelyMakers } from '../../manifest/likely-makers';
 import { logicalIdentity } from '../../manifest/logical-name';
-import { describe, parseKey, stringAt, typeOf } from '../../manifest/object';
+import { describe, type Identity, keyOf, parseKey, stringAt, typeOf } from '../../manifest/object';
 import { providedKey, usesOf } from '../../manifest/uses';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import type { Difference, Sides } from './difference';
 import type { Requirement } from './model';
 
 /** One object's need for something outside the output. */
-interface Need extends Omit<Requirement, 'neededBy'> {
+interface Need extends Omit<Requirement, 'neededBy' | 'likelyMadeBy'> {
   readonly user: Entry;
 }
 
@@ -21,7 +24,9 @@ export function newRequirements(differences: readonly Difference[], sides: Sides
     const { kind, name, namespace } = group[0];
     const keys = sortedUnique(group.flatMap((need) => need.keys));
     const users = group.map(({ user }) => describe(logicalIdentity(user.object)));
-    return { kind, name, namespace, keys, neededBy: [...new Set(users)] };
+    const requirement = { kind, name, namespace, keys, neededBy: [...new Set(users)] };
+    const likelyMadeBy = kind === 'Secret' ? finder.likelyMakersOf({ group: '', kind, namespace, name }) : [];
+    return likelyMadeBy.length > 0 ? { ...requirement, likelyMadeBy } : requirement;
   });
 }
 
@@ -43,7 +48,25 @@ class NeedFinder {
     return hasObjectOfType(this.sides.before, type) || definesType(this.sides.after, type);
   });
 
+  /** The keys of the Secrets in a namespace that the new output's generators make. */
+  private readonly generatedIn = memoized((namespace) => {
+    const generators = this.sides.after.mentioning(HOOKLESS.generates, namespace);
+    const secrets = generators.flatMap(({ object }) => generatedSecrets(object));
+    return new Set(secrets.map((secret) => keyOf({ ...secret, group: '', kind: 'Secret' })));
+  });
+
+  private readonly likelyMakersIn = memoized((namespace) => {
+    const { after } = this.sides;
+    return new LikelyMakers(after.mentioning(namespace), (target) => after.get(keyOf(target))?.object);
+  });
+
   public constructor(private readonly sides: Sides) {}
+
+  /** A guess may be wrong, so such a Secret is still listed. */
+  public likelyMakersOf(secret: Identity): string[] {
+    const makers = this.likelyMakersIn(secret.namespace).of(secret);
+    return sortedUnique(makers.map(({ object }) => describe(logicalIdentity(object))));
+  }
 
   public needsOf({ before, after, change }: Difference): Need[] {
     if (!after) return before && change.action === 'prune' ? this.secretNoLongerMade(before) : [];
@@ -51,12 +74,16 @@ class NeedFinder {
     return [...this.newSecrets(after), ...this.newDecryptionSecret(after), ...crd];
   }
 
+  private isGenerated(secretKey: string): boolean {
+    return this.generatedIn(parseKey(secretKey).namespace).has(secretKey);
+  }
+
   /** What the output stops making must from now on come from somewhere else. */
   private secretNoLongerMade(pruned: Entry): Need[] {
     const key = providedKey(pruned.object);
     if (key === undefined) return [];
     const { kind, namespace, name } = parseKey(key);
-    if (kind !== 'Secret' || this.sides.after.providerOf(key)) return [];
+    if (kind !== 'Secret' || this.sides.after.providerOf(key) || this.isGenerated(key)) return [];
     const users = this.sides.after.usersOf(key).filter(({ use }) => !use.optional);
     return users.map(({ user, use }) => ({ kind, namespace, name, keys: use.keys, user }));
   }
@@ -68,7 +95,8 @@ class NeedFinder {
       if (kind !== 'Secret' || use.optional || this.sides.after.providerOf(use.key)) continue;
       const oldKeys = this.keysNeededBefore(use.key);
       const keys = use.keys.filter((key) => !oldKeys?.has(key));
-      if (!oldKeys || keys.length > 0) needs.push({ kind, namespace, name, keys, user });
+      const isNew = !oldKeys || keys.length > 0;
+      if (isNew && !this.isGenerated(use.key)) needs.push({ kind, namespace, name, keys, user });
     }
     return needs;
   }

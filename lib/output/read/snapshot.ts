@@ -104,10 +104,10 @@ export class Snapshot {
     });
   }
 
-  /** The objects that hold this text in a key or a value, other than within a longer run of letters and digits. */
-  public mentioning(text: string): Entry[] {
-    const entries = this.filesHolding(text).flatMap((file) => this.entriesIn(file));
-    return entries.filter(({ object }) => mentions(object, text));
+  /** The objects that hold each text in a key or a value, other than within a longer run of letters and digits. */
+  public mentioning(...texts: string[]): Entry[] {
+    const entries = this.filesHolding(...texts).flatMap((file) => this.entriesIn(file));
+    return entries.filter(({ object }) => texts.every((text) => mentions(object, text)));
   }
 
   /** The same among the engines' wiring, which reads no other file. */

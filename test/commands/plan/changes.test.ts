@@ -210,6 +210,38 @@ describe('what must newly exist', () => {
     expect(needs([], [reading('user'), external])).toEqual(['ExternalSecret.external-secrets.io']);
   });
 
+  describe("a Secret that the output's generator makes", () => {
+    const generator = (namespace: string, ...names: string[]) =>
+      annotated(job('generator', 'aaa'), {
+        'hookless.dev/generates': JSON.stringify(names.map((name) => ({ namespace, name, keys: ['user'] }))),
+      });
+    const { namespace } = reading().metadata;
+
+    test('is not asked for, alone or among others', () => {
+      expect(needs([], [reading('user'), generator(namespace, 'db')])).toEqual([]);
+      expect(needs([], [reading('user'), generator(namespace, 'cache', 'db')])).toEqual([]);
+    });
+
+    test('is not asked for when the generator takes it over', () => {
+      expect(needs([reading('user'), external], [reading('user'), generator(namespace, 'db')])).toEqual([]);
+    });
+
+    test('does not stand for another name or namespace', () => {
+      expect(needs([], [reading('user'), generator(namespace, 'cache')])).toEqual(['db user']);
+      expect(needs([], [reading('user'), generator('other', 'db')])).toEqual(['db user']);
+    });
+  });
+
+  test('a Secret that a Job seems to make is listed with that Job', () => {
+    const maker = (name: string) =>
+      job('certgen', 'aaa', { pod: { serviceAccountName: 'admin' }, container: { args: [`--secret-name=${name}`] } });
+    const requiresWith = (name: string) => planOf([], [reading('user'), maker(name)]).clusters[0].requires;
+    expect(requiresWith('db')).toMatchObject([
+      { name: 'db', likelyMadeBy: [expect.stringMatching(/^Job .*certgen$/)] },
+    ]);
+    expect(requiresWith('cache')[0]).not.toHaveProperty('likelyMadeBy');
+  });
+
   test('a Secret that the output stops making', () => {
     expect(needs([reading('user'), external], [reading('user')])).toEqual(['db user']);
   });

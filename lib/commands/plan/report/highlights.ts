@@ -22,10 +22,11 @@ export function highlightLines({ changes, requires, notices = [] }: ClusterPlan,
   ];
 }
 
-function requirementLine({ kind, name, namespace, keys, neededBy }: Requirement): Line {
+function requirementLine({ kind, name, namespace, keys, neededBy, likelyMadeBy }: Requirement): Line {
   const subject = kind === 'Secret' ? describe({ group: '', kind, namespace, name }) : `the CRD of ${name}`;
   const withKeys = keys.length > 0 ? ` with ${keys.join(', ')}` : '';
-  return line('effect', 1, `${subject}${withKeys}, for ${listSome(neededBy, 1)}`);
+  const unless = likelyMadeBy ? `, unless ${listSome(likelyMadeBy, 1)} makes it` : '';
+  return line('effect', 1, `${subject}${withKeys}, for ${listSome(neededBy, 1)}${unless}`);
 }
 
 export function isRemoval({ action }: Change): boolean {
@@ -33,7 +34,7 @@ export function isRemoval({ action }: Change): boolean {
 }
 
 function removalLine(change: Change): Line {
-  const fate = change.action === 'prune' ? 'is pruned' : 'is left behind: protected from pruning';
+  const fate = change.action === 'prune' ? 'is pruned' : 'is left behind in the cluster';
   const notes = change.notes.map((note) => ` (${note})`).join('');
   return line(change.action, 1, `${SIGNS[change.action]} ${nameOf(change)} ${fate}${notes}`);
 }

@@ -22,7 +22,7 @@ function fullLines(change: Change, detail: Detail): Line[] {
   const effects = effectsOf(change);
   if (change.restarts) effects.push(`restarts: ${change.restarts.join('; ')}`);
   if (change.runs) effects.push(change.runs === 'again' ? 'runs again' : 'runs');
-  if (change.action === 'leave') effects.push('left behind: protected from pruning');
+  if (change.action === 'leave') effects.push('left behind in the cluster');
   return [
     line(change.action, 1, `${SIGNS[change.action]} ${nameOf(change)}`),
     ...effects.map((text) => line('effect', 3, text, detail.width)),
