@@ -25,7 +25,7 @@ let isConnected = false;
 const served: string[] = [];
 
 beforeAll(async () => {
-  cluster = await startCluster({ podSecurity: 'baseline' });
+  cluster = await startCluster({ podSecurity: 'restricted' });
   kubelet = await startKubelet(cluster);
   flux = await startFlux(cluster);
   remote = tempDir();
