@@ -102,7 +102,7 @@ export function claimSettings(size = '', accessModes: 'ReadWriteOnce'[] = []) {
     accessModes: key.listOf(
       mode,
       accessModes,
-      `Pods that share a ReadWriteOnce claim are kept on one node.${fallback}`,
+      `Pods that share a ReadWriteOnce volume are kept on one node.${fallback}`,
     ),
     annotations: key.textMap({}, `Annotations.${fallback}`),
   };
