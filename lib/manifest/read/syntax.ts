@@ -7,11 +7,14 @@ import type { Chunk } from './split';
 import type { Syntax } from './syntax-tree';
 import { countLines } from './text';
 
-/** Parses one document, allowing what Go's parser allows beyond the YAML specification. */
-export function parseSyntax(chunk: Chunk, file: string): Syntax {
+/**
+ * Parses one document, allowing what Go's parser allows beyond the YAML specification.
+ * For one of many, as for a large CRD, it pays to load the faster parser.
+ */
+export function parseSyntax(chunk: Chunk, file: string, isOneOfMany = false): Syntax {
   refuseUnprintable(chunk, file);
   refuseOversized(chunk, file);
-  const quickly = isLargeCrd(chunk) ? parsePlainSyntax(chunk) : undefined;
+  const quickly = isOneOfMany || isLargeCrd(chunk) ? parsePlainSyntax(chunk) : undefined;
   return quickly ?? parseAnySyntax(chunk, file);
 }
 

@@ -29,12 +29,13 @@ export function readYaml(
   file: string,
   dialect: Dialect = 'kubectl',
   known?: KnownDocuments,
+  isOneOfMany = false,
 ): YamlDocument[] {
   // YAML allows a byte order mark before each document, and files joined with `cat` have them.
   const text = decodeText(source, file).replace(/(?<=^|\n)\uFEFF/g, '');
   const expansion: Expansion = { values: 0, characters: 0 };
   const fromYaml = (chunk: Chunk): YamlDocument[] => {
-    const syntax = parseSyntax(chunk, file);
+    const syntax = parseSyntax(chunk, file, isOneOfMany);
     const value = new ValueReader(syntax, file, dialect, expansion).read(syntax.root);
     if (syntax.root === null || value === null) return [];
     return [documentOf(value, chunk, file, syntax.lineAt(syntax.root.range[0]))];

@@ -3,13 +3,14 @@ import { getOrAdd, groupBy } from '../../base/collections';
 import { keyOf, type KubeObject, objectKey, parseKey } from '../../manifest/object';
 import { madeBy } from '../../manifest/projects/made';
 import { kindsThatMake } from '../../manifest/projects/table';
-import { readManifests } from '../../manifest/read/manifests';
+import { manifestsOf } from '../../manifest/read/manifests';
+import { readYaml } from '../../manifest/read/yaml';
 import { providedKey, type Use, usesOf } from '../../manifest/uses';
+import { findScalars } from '../../manifest/walk';
 import { ENTRY_FILE, isWiring } from '../layout';
 import { type AppliedFile, AppliedFiles, type Part } from './applied-files';
 import { differingPaths, type Position, type Tree } from './tree';
 import { holdsWords, WordSearch } from './word-search';
-import { findScalars } from '../../manifest/walk';
 
 /** An object in an output, and where it is applied from. */
 export interface Entry {
@@ -24,6 +25,8 @@ interface User {
   readonly use: Use;
 }
 
+/** From here on, the faster parser is worth loading. */
+const MANY_FILES = 100;
 const SECRET_KINDS = ['Secret', ...kindsThatMake('Secret')];
 /** Kinds that mount nothing, and are often large. */
 const KINDS_WITHOUT_USES = new Set([
@@ -195,9 +198,11 @@ export class Snapshot {
   }
 
   private parse(file: string, text: string): KubeObject[] {
-    const objects = this.parsed.get(text) ?? readManifests(text, `${this.label}${file}`).map(({ object }) => object);
-    this.parsed.set(text, objects);
-    return objects;
+    return getOrAdd(this.parsed, text, () => {
+      const isOneOfMany = this.parsed.size >= MANY_FILES;
+      const documents = readYaml(text, `${this.label}${file}`, 'kubectl', undefined, isOneOfMany);
+      return manifestsOf(documents).map(({ object }) => object);
+    });
   }
 }
 

@@ -27,12 +27,15 @@ export function changedContent(before: Entry, after: Entry, sides: Sides): Conte
 }
 
 function shownFields(before: Entry, after: Entry, images: readonly ImageChange[], sides: Sides): Content {
-  const plain = fieldsOf(comparable(before), comparable(after), images);
+  const oldObject = comparable(before);
+  const newObject = comparable(after);
+  const plain = fieldsOf(oldObject, newObject, images);
   // The commonest change has no need to read any other file.
   if (plain.every(({ topic }) => topic === 'image' || topic === 'version')) return { fields: plain, notes: [] };
 
-  const safe = masked(comparable(before), comparable(after), sides);
-  const fields = fieldsOf(safe.before, safe.after, images);
+  const safe = masked(oldObject, newObject, sides);
+  const hidesNothing = safe.before === oldObject && safe.after === newObject;
+  const fields = hidesNothing ? plain : fieldsOf(safe.before, safe.after, images);
   const withheld = withheldOf(before, after, sides);
   const isWithheld = (change: PlanField): boolean => hasOldValue(change) && withheld?.paths.test(change.path) === true;
   if (!withheld || !fields.some(isWithheld)) return { fields, notes: [] };
