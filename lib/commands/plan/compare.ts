@@ -14,13 +14,14 @@ export function compare(sides: Sides): Difference[] {
   const newEntries = differingEntries(sides.after, sides.before);
   const oldEntries = withoutIgnoredNamespaces(differingEntries(sides.before, sides.after), newEntries);
   const inUse = versionsInUse(oldEntries);
+  const nowInUse = new Set(versionsInUse(newEntries).values());
   const replacedKeys = new Set<string>();
   const differences: Difference[] = [];
 
   for (const entry of newEntries.values()) {
     const oldVersion = oldEntries.get(entry.key);
     const update = oldVersion && updated(oldVersion, entry, sides);
-    const predecessor = predecessorOf(entry, inUse, newEntries);
+    const predecessor = nowInUse.has(entry) ? predecessorOf(entry, inUse, newEntries) : undefined;
     // That an object is deleted and created again matters more than which one it follows.
     if (predecessor && !replacedKeys.has(predecessor.key) && !update?.whyRecreated) {
       const circumstances = { predecessorStays: newEntries.has(predecessor.key), isRollback: oldVersion !== undefined };
@@ -69,7 +70,6 @@ function versionsInUse(entries: Entries): Map<string, Entry> {
 
 /** The Job or revision of another name whose place this entry takes. */
 function predecessorOf(entry: Entry, inUse: ReadonlyMap<string, Entry>, newEntries: Entries): Entry | undefined {
-  if (isEarlierRevision(entry.object)) return undefined;
   const previous = inUse.get(logicalKey(entry.object));
   if (!previous || previous.key === entry.key) return undefined;
   // Only a revision takes the place of something that stays in the output.

@@ -31,6 +31,18 @@ describe('a revision', () => {
     expect(reportsOf([old, config(old.data)], [current, config(current.data)])).not.toContain(PLAIN);
   });
 
+  test('that is forgotten is followed by the next revision, though the copy is listed first', () => {
+    const before = [config(old.data), old];
+    const after = [config(current.data), current];
+    expect(reportsOf(before, after)).not.toContain(PLAIN);
+    const replacing = planOf(before, after).clusters[0].changes.filter(({ previous }) => previous);
+    expect(replacing.map(({ name }) => name)).toEqual([current.metadata.name]);
+  });
+
+  test('that is forgotten as the config becomes a plain one', () => {
+    expect(reportsOf([old], [config(current.data)])).not.toContain(PLAIN);
+  });
+
   test('that is kept shows in the diff', () => {
     const kept = revision('app', 'aaaaaaaaaa', old.data, false);
     expect(reportsOf([old, config(old.data)], [kept, current, config(current.data)])).not.toContain('hidden');

@@ -46,7 +46,10 @@ export function podsLosingConfig(config: Entry, context: DangerContext): Entry[]
 function fixFor(change: Change, config: Entry, users: readonly Entry[], context: DangerContext): string {
   const areLeftBehind = users.every((user) => !context.after.get(user.key));
   if (areLeftBehind) return 'they are protected and so stay: keep it in the app until you have deleted them by hand';
-  if (isRevision(config.object)) return `after a revert, a lost lock or many local drafts, ${RESYNTH}`;
+  if (isRevision(config.object)) {
+    const ifForgotten = 'after "revisions forget", deploy the corrected source first, or accept this';
+    return `after a revert, a lost lock or many local drafts, ${RESYNTH}; ${ifForgotten}`;
+  }
   const becomesRevisioned = change.kind === 'ConfigMap' && change.previous !== undefined;
   if (becomesRevisioned) return 'set keepPlainName on the RevisionedConfigMap for this commit';
   return 'stop using it in one commit, and remove it in the next';

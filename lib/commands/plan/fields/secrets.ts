@@ -69,7 +69,7 @@ export function withheldOf(before: Entry, after: Entry, sides: Sides): Withheld 
 
 /** An ordinary edit keeps the old content as an earlier revision. Where it does not, that may have been forgotten. */
 function leavesHistory(before: Entry, after: Entry, sides: Sides): boolean {
-  if (before.key !== after.key) return isRevision(after.object) && !sides.after.get(before.key);
+  if (before.key !== after.key) return [before.object, after.object].some(isRevision) && !sides.after.get(before.key);
   if (!['ConfigMap', 'ExternalSecret'].includes(before.object.kind)) return false;
   // A copy under the plain name has the content of a revision.
   const revisions = versionsOf(before, sides.before).filter(({ object }) => isRevision(object));
