@@ -35,8 +35,17 @@ const immutableData: Check = (before, after) => {
   if (!isDeepStrictEqual(storedData(before), storedData(after))) {
     changes.push({ path: ['data'], reason: 'cannot be changed once immutable is set' });
   }
-  return changes;
+  return changes.length > 0 ? changes : emptyData(after);
 };
+
+/** The server stores `{}` as nothing, and then takes every `{}` that is applied for a change. */
+function emptyData(object: KubeObject): ImmutableChange[] {
+  if (Object.keys(fieldsAt(object, 'stringData')).length > 0) return [];
+  // A ConfigMap's `data` is `{}` by default.
+  const key = object.kind === 'Secret' ? 'data' : 'binaryData';
+  if (!isDeepStrictEqual(object[key], {})) return [];
+  return [{ path: [key], reason: 'cannot be empty once immutable is set, but may be left out' }];
+}
 
 /** The API server folds a Secret's `stringData` into its `data`. */
 function storedData(object: KubeObject): unknown {

@@ -1,3 +1,4 @@
+import { appliesOnce } from './applies-once';
 import { chaosRerun } from './chaos-rerun';
 import { claimOrder } from './claim-order';
 import { configSize } from './config-size';
@@ -40,6 +41,7 @@ export const SYNTH_RULES: readonly Rule[] = [
   unsafeText,
   notText,
   fileMode,
+  appliesOnce,
   pathSelector,
   removedApi,
 ];

@@ -220,6 +220,18 @@ const CASES: Record<string, { faulty: Record<string, object[]>; sound: Record<st
     faulty: { decimal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 755 } }] })] },
     sound: { octal: [deployment('web', { volumes: [{ name: 'a', secret: { defaultMode: 0o755 } }] })] },
   },
+  'applies-once': {
+    faulty: {
+      'empty parameters': [plain('storage.k8s.io/v1', 'StorageClass', 'a', { provisioner: 'a', parameters: {} })],
+      'empty immutable data': [plain('v1', 'ConfigMap', 'a', { immutable: true, data: { a: 'b' }, binaryData: {} })],
+      'a lone IP family': [plain('v1', 'Service', 'a', { spec: { clusterIP: 'None', ipFamilies: ['IPv4'] } })],
+    },
+    sound: {
+      'no parameters': [plain('storage.k8s.io/v1', 'StorageClass', 'a', { provisioner: 'a' })],
+      'empty data that may change': [plain('v1', 'ConfigMap', 'a', { data: {} })],
+      'a headless Service': [plain('v1', 'Service', 'a', { spec: { clusterIP: 'None' } })],
+    },
+  },
   'job-deadline': {
     faulty: {
       'a Job in a wave': [application, inWave(1, job('migrate-1a2b3c'))],

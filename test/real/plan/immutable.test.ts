@@ -44,7 +44,8 @@ test.each(CASES)('%s', async (_, from, to) => {
     refusal,
     predicted: refusal !== undefined,
   });
-  if (before.kind !== 'Pod') expect(immutableChanges(live, before)).toEqual([]);
+  const seemsToApplyOnce = before.kind !== 'Pod' && immutableChanges(live, before).length > 0;
+  if (seemsToApplyOnce) expect(await refusalOf(before)).toMatch(/forbidden/i);
 });
 
 /** The server's answer to a dry run, or nothing if it takes the object. */
