@@ -1,9 +1,11 @@
 // When each engine deletes an object, measured against the rollout of another in the same commit.
+import { getOrAdd } from '../../base/collections';
 import { annotation, annotationList, ARGO } from '../../manifest/annotations';
 import { listAt } from '../../manifest/object';
 import { kustomizationOf } from '../../output/read/kustomizations';
 import type { Entry } from '../../output/read/snapshot';
 import type { Difference, Sides } from './difference';
+import { oncePer } from './once';
 import { applicationOf, sharesApplication } from './pruning';
 
 /** Worst first. `before`: the other object waits for something else meanwhile. `after`: it is healthy by then. */
@@ -15,6 +17,9 @@ interface Commit extends Sides {
 }
 
 const PRUNE_LAST = 'PruneLast=true';
+
+/** By release. */
+const leavingWaves = oncePer((_: Commit) => new Map<string | undefined, number[]>());
 
 /** `pruned` is of the old output, and `applied` of the new. With the wiring of both engines, the worse one counts. */
 export function pruneTime(pruned: Entry, applied: Entry, commit: Commit): PruneTime {
@@ -35,8 +40,7 @@ function underFlux(pruned: Entry, applied: Entry, { after }: Sides): PruneTime {
   // The entry deletes a Kustomization that has left the output, and so its objects, before any wave starts.
   const pruningWave = kustomizationOf(after, pruned.position) ? pruned.position.wave! : -Infinity;
   if (pruningWave > wave) return 'after';
-  const isBetween = ({ position }: Entry): boolean => position.wave! >= pruningWave && position.wave! < wave;
-  return after.inRelease(release).some(isBetween) ? 'before' : 'alongside';
+  return after.wavesOf(release).some((other) => other >= pruningWave && other < wave) ? 'before' : 'alongside';
 }
 
 function underArgoCd(pruned: Entry, applied: Entry, commit: Commit): PruneTime {
@@ -63,9 +67,11 @@ function isPrunedLast({ object, position }: Entry, { before, after }: Sides): bo
 
 /** Argo CD reverses the order among only those waves that something leaves, whether or not that is protected. */
 function mirroredWave(pruned: Entry, commit: Commit): number {
-  const leaving = commit.differences.flatMap(({ before }) => (before && !commit.after.get(before.key) ? before : []));
-  const together = leaving.filter((entry) => !entry.position.wiring && isSyncedWith(pruned, entry, commit));
-  const waves = [...new Set(together.map(syncWaveOf))].sort((a, b) => a - b);
+  const waves = getOrAdd(leavingWaves(commit), pruned.position.release, () => {
+    const leaving = commit.differences.flatMap(({ before }) => (before && !commit.after.get(before.key) ? before : []));
+    const together = leaving.filter((entry) => !entry.position.wiring && isSyncedWith(pruned, entry, commit));
+    return [...new Set(together.map(syncWaveOf))].sort((a, b) => a - b);
+  });
   return waves.toReversed()[waves.indexOf(syncWaveOf(pruned))];
 }
 

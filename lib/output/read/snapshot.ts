@@ -50,6 +50,7 @@ export class Snapshot {
   private readonly kinds = new Map<string, ReadonlySet<string>>();
   private readonly byKind = new Map<string, Map<string, Entry>>();
   private readonly secretsByNamespace = new Map<string, Map<string, Entry>>();
+  private readonly wavesByRelease = new Map<string, number[]>();
   private readonly users = new Map<string, User[]>();
   private readonly wiringByText = new Map<string, Entry[]>();
   private allFiles?: ReadonlyMap<string, AppliedFile>;
@@ -132,6 +133,13 @@ export class Snapshot {
     const parts = this.partsByRelease.get(release) ?? this.applied.parts.filter(({ position }) => !position);
     const files = parts.flatMap((part) => [...this.applied.in(part)]);
     return files.flatMap(([file, { position }]) => (position.release === release ? this.entriesIn(file) : []));
+  }
+
+  /** The waves of a release that have objects. */
+  public wavesOf(release: string): readonly number[] {
+    return getOrAdd(this.wavesByRelease, release, () => [
+      ...new Set(this.inRelease(release).flatMap(({ position }) => position.wave ?? [])),
+    ]);
   }
 
   public get(key: string): Entry | undefined {

@@ -139,9 +139,40 @@ describe('rights', () => {
     expect(noticesOf(plain, strong)[0][0]).toMatch(/^Deployment shop\/api now runs as ServiceAccount shop\/web/);
     expect(noticesOf(strong, plain)).toEqual([]);
   });
+
+  test('new pods under a strong ServiceAccount of an unchanged release', () => {
+    const inIam = (...rules: object[]) => bound(...rules).map((each) => [each, 'iam/99']);
+    const rbac = inIam(rule('get', 'secrets pods'));
+    const running = (name: string, pod = {}) => deployment(name, { pod: { serviceAccountName: 'web', ...pod } });
+    const notice = [
+      'ServiceAccount shop/web gives its rights to the new pods of Deployment shop/api',
+      'in shop: get on secrets',
+    ];
+    const tokenless = running('api', { automountServiceAccountToken: false });
+    expect(noticesOf(rbac, [...rbac, running('api')])).toEqual([notice]);
+    expect(noticesOf([...rbac, tokenless], [...rbac, running('api')])).toEqual([notice]);
+
+    const weak = inIam(rule('get', 'pods'));
+    expect(noticesOf(weak, [...weak, running('api')])).toEqual([]);
+    expect(noticesOf(rbac, [...rbac, tokenless])).toEqual([]);
+    expect(noticesOf([...rbac, running('old')], [...rbac, running('api')])).toEqual([]);
+    expect(noticesOf([], [...rbac, running('api')])).toHaveLength(1);
+  });
 });
 
 describe('privileges', () => {
+  test("in an operator's settings, with no list of containers", () => {
+    const collector = (on: boolean) => [
+      object('example.com/v1', 'Collector', 'a', {
+        spec: { hostNetwork: on, debug: on, agent: { securityContext: { privileged: on } } },
+      }),
+    ];
+    expect(detailsOf(collector(false), collector(true))).toEqual([
+      expect.stringMatching(/^the pod: (?=.*spec.hostNetwork)(?=.*spec.agent.securityContext.privileged)(?!.*debug)/),
+    ]);
+    expect(detailsOf(collector(true), collector(false))).toEqual([]);
+  });
+
   const context = (securityContext: object) => ({ container: { securityContext } });
   const hostPath = (readOnly: boolean) => ({
     pod: { volumes: [{ name: 'host', hostPath: { path: '/etc' } }] },
@@ -254,6 +285,24 @@ describe('network policies', () => {
     expect(noticesOf([other], [other, ...from(web)])).toEqual([]);
   });
 
+  test('pods that leave a policy of an unchanged release, by a label or a new name', () => {
+    const guard = [policy('guard', { podSelector: { matchLabels: { zone: 'cards' } } }), 'net/99'];
+    const labelled = (labels: object) => {
+      const vault = deployment('vault');
+      Object.assign(vault.spec.template.metadata.labels, labels);
+      return vault;
+    };
+    const inside = labelled({ zone: 'cards' });
+    const outside = labelled({ zone: 'card' });
+    const detail = 'ingress: NetworkPolicy shop/guard no longer selects them, nor does another';
+    expect(noticesOf([guard, inside], [guard, outside])).toEqual([
+      ['Deployment shop/vault gives its pods labels that end their isolation', detail],
+    ]);
+    expect(detailsOf([guard, inside], [guard, deployment('safe')])).toEqual([detail]);
+    expect(noticesOf([guard, outside], [guard, inside])).toEqual([]);
+    expect(noticesOf([guard, denyAll, inside], [guard, denyAll, outside])).toEqual([]);
+  });
+
   test("another project's policy is not judged, so any change of it is pointed out", () => {
     const cilium = (spec: object) => [object('cilium.io/v2', 'CiliumNetworkPolicy', 'db', { spec })];
     expect(noticesOf(cilium({ ingress: [] }), cilium({ ingress: [{}] }))).toEqual([
@@ -283,6 +332,37 @@ describe('major versions', () => {
     const cluster = (imageName: string) => [object('postgresql.cnpg.io/v1', 'Cluster', 'db', { spec: { imageName } })];
     expect(noticesOf(cluster('pg:16.4'), cluster('pg:17.2'))).toEqual([
       ['Image pg changes its major version: 16.4 -> 17.2'],
+    ]);
+  });
+
+  test('a workload that is renamed in the same step', () => {
+    const login = (name: string, image: string) => [deployment(name, { container: { image } })];
+    expect(noticesOf(login('sso', 'idp:25.0'), login('login', 'idp:26.0'))).toEqual([
+      ['Image idp changes its major version: 25.0 -> 26.0'],
+    ]);
+  });
+
+  test.each([
+    [(version: string) => ({ version }), 'Queue shop/a at spec.version'],
+    [(version: string) => ({ broker: { version } }), 'Queue shop/a at spec.broker.version'],
+    [(tag: string) => ({ ref: { tag } }), 'Queue shop/a at spec.ref.tag'],
+  ])('a version that a custom resource declares: %#', (specOf, subject) => {
+    const queue = (version: string) => [object('example.com/v1', 'Queue', 'a', { spec: specOf(version) })];
+    expect(noticesOf(queue('3.9.0'), queue('4.0.0'))).toEqual([
+      [`${subject} changes its major version: 3.9.0 -> 4.0.0`],
+    ]);
+    expect(noticesOf(queue('3.9.0'), queue('3.10.0'))).toEqual([]);
+    expect(noticesOf(queue('v1'), queue('v2'))).toEqual([]);
+  });
+
+  test('a chart among the sources of an Application', () => {
+    const application = (targetRevision: string) => [
+      object('argoproj.io/v1alpha1', 'Application', 'a', {
+        spec: { sources: [{ ref: 'values' }, { chart: 'logs', targetRevision }] },
+      }),
+    ];
+    expect(noticesOf(application('5.1.0'), application('6.0.0'))).toEqual([
+      ['Chart logs changes its major version: 5.1.0 -> 6.0.0'],
     ]);
   });
 

@@ -165,3 +165,12 @@ test.each([
 ])('whether %s holds the words of shop-db is %s', (text, expected) => {
   expect(holdsWords(text, 'shop-db')).toBe(expected);
 });
+
+test('the last of many files is read as the first is', () => {
+  const names = Array.from({ length: 120 }, (_, index) => `kite-${index}`);
+  const files = new Map(treeOf(names.map((each) => object('example.com/v1', 'Kite', each, { spec: 'SPEC' }))));
+  for (const path of files.keys()) edit(files, path, 'SPEC', '{ flies: yes, mode: 0755, text: "no", day: 2024-01-01 }');
+  const kites = [...new Snapshot(files, '', new Map()).ofKind('Kite').values()];
+  const spec = { flies: true, mode: 0o755, text: 'no', day: '2024-01-01' };
+  expect(kites.map((kite) => kite.object.spec)).toEqual(names.map(() => spec));
+});

@@ -1,9 +1,9 @@
 import { annotation } from '../../../manifest/annotations';
-import { describe, fieldsAt, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
-import { podSpecsOf, selects } from '../../../manifest/pods';
+import { describe, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
 import { GATEWAY_GROUP } from '../../../manifest/projects/gateway-api';
 import type { Entry } from '../../../output/read/snapshot';
 import type { Difference } from '../difference';
+import { workloadsBehind } from './behind';
 import { createdEntries, listEntries } from './commit';
 import type { DangerContext, FoundDanger } from './danger';
 import { usersIn } from './users';
@@ -12,10 +12,11 @@ const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
 
 /** The provider takes back a load balancer's address, while DNS records and firewalls still have it. */
 export function* lostAddresses(context: DangerContext): Iterable<FoundDanger> {
+  const created = createdEntries(context).filter(({ object }) => hasAddress(object));
   for (const difference of context.differences) {
     const { before, after } = difference;
     if (!before || !hasAddress(before.object) || !losesAddress(difference)) continue;
-    const successors = createdEntries(context).filter((entry) => takesPlaceOf(before, entry));
+    const successors = created.filter((entry) => takesPlaceOf(before, entry));
     const served = servedBy(before.object, context);
     // What it served is gone too, so it is meant to go.
     if (!after && successors.length === 0 && served.length === 0) continue;
@@ -43,19 +44,11 @@ function losesAddress({ change, after }: Difference): boolean {
 }
 
 function takesPlaceOf(old: Entry, { object, position }: Entry): boolean {
-  const isRelated = position.release === old.position.release || object.metadata.name === old.object.metadata.name;
-  return isRelated && hasAddress(object);
+  return position.release === old.position.release || object.metadata.name === old.object.metadata.name;
 }
 
 /** The workloads of the new output that a Service selects, or the routes that a Gateway had and that stay. */
 function servedBy(object: KubeObject, { before, after }: DangerContext): Entry[] {
   if (object.kind === 'Gateway') return usersIn(before, identityOf(object)).filter(({ key }) => after.get(key));
-  return after.inNamespace(object.metadata.namespace ?? '').filter((entry) => isBehind(object, entry.object));
-}
-
-/** Whether a Service selects a workload's pods. */
-export function isBehind(service: KubeObject, workload: KubeObject): boolean {
-  const matchLabels = fieldsAt(service, 'spec', 'selector');
-  if (Object.keys(matchLabels).length === 0) return false;
-  return podSpecsOf(workload).some(({ labels }) => selects({ matchLabels }, labels));
+  return workloadsBehind(object, after);
 }

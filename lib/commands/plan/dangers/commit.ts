@@ -6,10 +6,15 @@ import { describe, isKind, type KubeObject } from '../../../manifest/object';
 import { startsPods } from '../../../manifest/pods';
 import type { Entry } from '../../../output/read/snapshot';
 import type { Difference } from '../difference';
+import { oncePer } from '../once';
 import { pruneTime } from '../prune-order';
 import type { DangerContext } from './danger';
 
 const MOST_NAMED = 5;
+
+const differencesByKey = oncePer(
+  ({ differences }: DangerContext) => new Map(differences.map((each) => [each.after?.key, each])),
+);
 
 /** The old version of what is deleted for good, with or without a Job or a revision in its place. */
 export function prunedIn({ change, before }: Difference): Entry | undefined {
@@ -37,7 +42,7 @@ export function isLongRunning(object: KubeObject): boolean {
 
 /** Whether the engine has replaced all of a workload's pods by the time that it deletes `pruned`. */
 export function rollsBeforePruning(workload: Entry, pruned: Entry, context: DangerContext): boolean {
-  const { change, after } = context.differences.find((each) => each.after?.key === workload.key) ?? {};
+  const { change, after } = differencesByKey(context).get(workload.key) ?? {};
   return after !== undefined && change?.restarts !== undefined && pruneTime(pruned, after, context) === 'after';
 }
 

@@ -1,26 +1,31 @@
-import { isDeepStrictEqual } from 'node:util';
-import { sortedUnique } from '../../../base/collections';
-import { parseImage } from '../../../manifest/image';
-import { describe, identityOf, isKind, type KubeObject, stringAt } from '../../../manifest/object';
-import { containersOf, podSpecsOf } from '../../../manifest/pods';
+import { groupBy } from '../../../base/collections';
+import { describe, identityOf } from '../../../manifest/object';
 import type { Entry } from '../../../output/read/snapshot';
 import { describePosition } from '../model';
 import { pruneTime } from '../prune-order';
-import { isBehind } from './addresses';
+import { programKeyOf } from '../renamed';
+import { servicesSelecting, workloadsBehind } from './behind';
 import { createdEntries, isLongRunning, listEntries, prunedEntries } from './commit';
 import type { DangerContext, FoundDanger } from './danger';
 
 /** A renamed workload is down from when the old one is pruned, for as long as anything holds up the new one. */
 export function* prunedBeforeSuccessor(context: DangerContext): Iterable<FoundDanger> {
   const created = createdEntries(context).filter(({ object }) => isLongRunning(object));
+  const isCreated = new Set(created);
+  const namespaces = new Set(created.map(({ object }) => object.metadata.namespace));
+  const programs = [...groupBy(created, ({ object }) => programKeyOf(object))];
+  const byProgram = new Map(programs.map(([key, entries]) => [key, onePerPosition(entries)]));
   for (const pruned of prunedEntries(context)) {
     const { object } = pruned;
-    if (!isLongRunning(object)) continue;
-    const neighbours = created.filter((entry) => entry.object.metadata.namespace === object.metadata.namespace);
-    if (neighbours.length === 0) continue;
+    if (!isLongRunning(object) || !namespaces.has(object.metadata.namespace)) continue;
 
-    const services = servicesOf(object, context);
-    const successors = neighbours.filter((entry) => isSuccessor(entry.object, object, services));
+    // A successor takes over a Service, or runs the same images.
+    const services = servicesOf(pruned, context);
+    const served = services.flatMap((service) => workloadsBehind(service.object, context.after));
+    const successors = [
+      ...served.filter((entry) => isCreated.has(entry)),
+      ...(byProgram.get(programKeyOf(object)) ?? []),
+    ];
     const isGap = successors.every((successor) => pruneTime(pruned, successor, context) === 'before');
     if (successors.length === 0 || !isGap) continue;
 
@@ -37,19 +42,11 @@ export function* prunedBeforeSuccessor(context: DangerContext): Iterable<FoundDa
 }
 
 /** The Services that select its pods, in their new version if they have one. */
-function servicesOf(workload: KubeObject, { before, after }: DangerContext): Entry[] {
-  const neighbours = before.inNamespace(workload.metadata.namespace ?? '');
-  const services = neighbours.filter(({ object }) => isKind(object, 'Service') && isBehind(object, workload));
-  return services.map((service) => after.get(service.key) ?? service);
+function servicesOf(workload: Entry, { before, after }: DangerContext): Entry[] {
+  return servicesSelecting(workload, before).map((service) => after.get(service.key) ?? service);
 }
 
-/** It takes over a Service, or runs the same images. */
-function isSuccessor(candidate: KubeObject, workload: KubeObject, services: readonly Entry[]): boolean {
-  if (services.some(({ object }) => isBehind(object, candidate))) return true;
-  return isDeepStrictEqual(repositoriesOf(candidate), repositoriesOf(workload));
-}
-
-function repositoriesOf(workload: KubeObject): string[] {
-  const containers = podSpecsOf(workload).flatMap(({ spec }) => containersOf(spec, ['containers']));
-  return sortedUnique(containers.map(({ container }) => parseImage(stringAt(container, 'image') ?? '').repository));
+/** The workloads of one wave start together. */
+function onePerPosition(entries: readonly Entry[]): Entry[] {
+  return [...groupBy(entries, ({ position }) => describePosition(position)).values()].map(([first]) => first);
 }

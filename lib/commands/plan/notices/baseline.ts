@@ -1,6 +1,8 @@
 // What the baseline level of the Pod Security Standards forbids, as of Kubernetes 1.34.
-import { field, fieldsAt, type KubeObject, listAt, stringAt } from '../../../manifest/object';
+import { isCustomResource } from '../../../manifest/kinds';
+import { field, fieldsAt, formatPath, type KubeObject, listAt, stringAt } from '../../../manifest/object';
 import { containersOf, podSpecsOf } from '../../../manifest/pods';
+import { findScalars } from '../../../manifest/walk';
 
 export interface Privilege {
   readonly what: string;
@@ -52,7 +54,17 @@ export function privilegesOf(object: KubeObject): Privilege[] {
       privileges.push(...ofContainer(container).map((what) => ({ what, container: name })));
     }
   }
-  return privileges;
+  return isCustomResource(object) ? [...privileges, ...ofOperatorSettings(object)] : privileges;
+}
+
+/** Many operators take these under the pod's own names, with no list of containers beside them. */
+function ofOperatorSettings(object: KubeObject): Privilege[] {
+  const podPaths = podSpecsOf(object).map(({ path }) => path);
+  const paths = findScalars(object.spec, (value) => value === true).map((path) => ['spec', ...path]);
+  return paths
+    .filter((path) => [...HOST_NAMESPACES, 'privileged'].includes(String(path.at(-1))))
+    .filter((path) => !podPaths.some((pod) => pod.every((step, index) => step === path[index])))
+    .map((path) => ({ what: formatPath(path) }));
 }
 
 function ofPod(spec: unknown): string[] {

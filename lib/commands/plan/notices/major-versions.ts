@@ -1,15 +1,19 @@
 import { parseImage, versionInTag } from '../../../manifest/image';
-import { isKind, type KubeObject, stringAt } from '../../../manifest/object';
+import { isCustomResource } from '../../../manifest/kinds';
+import { field, fieldsAt, formatPath, isKind, type KubeObject, listAt, stringAt } from '../../../manifest/object';
 import type { Difference } from '../difference';
 import type { ImageChange, Notice } from '../model';
 
-/** A chart or an image. */
+/** A chart, an image or a field of a custom resource. */
 interface Versioned {
   readonly name: string;
   readonly version: string;
 }
 
 const CHART_LABEL = /^(.+?)-(v?\d+\.\d+\.\d+.*)$/;
+const VERSION_FIELDS = ['version', 'tag', 'semver'];
+/** Not the version of an API or of a secret, such as `v2` or `7`. */
+const DOTTED = /^[~^v]?\d+\.[\dx*][\w.*+-]{0,40}$/;
 /** From here on a first number is a year or a build, and says nothing of compatibility. */
 const FIRST_YEAR = 1000;
 
@@ -24,9 +28,22 @@ export function majorSteps(differences: readonly Difference[]): Notice[] {
 
   for (const { change, before, after } of differences) {
     if (!before || !after) continue;
-    const oldChart = chartOf(before.object);
-    const newChart = chartOf(after.object);
-    if (oldChart?.name === newChart?.name) add('Chart', oldChart, newChart);
+    const oldCharts = chartsOf(before.object);
+    for (const chart of chartsOf(after.object)) {
+      add(
+        'Chart',
+        oldCharts.find(({ name }) => name === chart.name),
+        chart,
+      );
+    }
+    const oldVersions = declaredVersions(before.object);
+    for (const declared of declaredVersions(after.object)) {
+      add(
+        after.object.kind,
+        oldVersions.find(({ name }) => name === declared.name),
+        declared,
+      );
+    }
     for (const image of change.images ?? []) add('Image', ...versionsOf(image, change.images ?? []));
   }
   return [...notices.values()];
@@ -46,20 +63,37 @@ function versionedImage(reference: string | undefined): Versioned | undefined {
   return tag === undefined ? undefined : { name: repository, version: tag };
 }
 
-function chartOf(object: KubeObject): Versioned | undefined {
+function chartsOf(object: KubeObject): Versioned[] {
   if (isKind(object, 'HelmRelease', 'helm.toolkit.fluxcd.io')) {
-    return chartAt(object, ['spec', 'chart', 'spec'], 'version');
+    return chartIn(field(object, 'spec', 'chart', 'spec'), 'version');
   }
-  if (isKind(object, 'Application', 'argoproj.io')) return chartAt(object, ['spec', 'source'], 'targetRevision');
+  if (isKind(object, 'Application', 'argoproj.io')) {
+    const sources = [field(object, 'spec', 'source'), ...listAt(object, 'spec', 'sources')];
+    return sources.flatMap((source) => chartIn(source, 'targetRevision'));
+  }
   const { labels } = object.metadata;
   const match = CHART_LABEL.exec(stringAt(labels, 'helm.sh/chart') ?? stringAt(labels, 'chart') ?? '');
-  return match ? { name: match[1], version: match[2] } : undefined;
+  return match ? [{ name: match[1], version: match[2] }] : [];
 }
 
-function chartAt(object: KubeObject, path: readonly string[], versionKey: string): Versioned | undefined {
-  const name = stringAt(object, ...path, 'chart');
-  const version = stringAt(object, ...path, versionKey);
-  return name && version ? { name, version } : undefined;
+function chartIn(source: unknown, versionKey: string): Versioned[] {
+  const name = stringAt(source, 'chart');
+  const version = stringAt(source, versionKey);
+  return name && version ? [{ name, version }] : [];
+}
+
+/** Where a custom resource has its operator choose the image, or a Flux source names a tag. */
+function declaredVersions(object: KubeObject): Versioned[] {
+  if (!isCustomResource(object)) return [];
+  const { namespace, name } = object.metadata;
+  const subject = namespace ? `${namespace}/${name}` : name;
+  const paths = [['spec'], ...Object.keys(fieldsAt(object, 'spec')).map((key) => ['spec', key])].flatMap((parent) =>
+    VERSION_FIELDS.map((key) => [...parent, key]),
+  );
+  return paths.flatMap((path) => {
+    const version = stringAt(object, ...path);
+    return version && DOTTED.test(version) ? { name: `${subject} at ${formatPath(path)}`, version } : [];
+  });
 }
 
 function isMajorStep(before: string, after: string): boolean {

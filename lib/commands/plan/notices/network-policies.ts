@@ -5,7 +5,9 @@ import { describe, isKind, type KubeObject } from '../../../manifest/object';
 import type { Snapshot } from '../../../output/read/snapshot';
 import type { Difference, Sides } from '../difference';
 import type { Notice } from '../model';
+import { oncePer } from '../once';
 import {
+  type Allowance,
   allowancesOf,
   areDisjoint,
   describePeer,
@@ -21,6 +23,20 @@ import {
 
 /** Also Cilium's, Calico's and Antrea's kinds, and AdminNetworkPolicy. */
 const POLICY_KIND = /NetworkPolicy$/;
+
+const policiesByNamespace = oncePer((snapshot: Snapshot) => {
+  const policies = [...snapshot.ofKind('NetworkPolicy').values()].map(({ object }) => object).filter(isStandard);
+  return groupBy(policies, ({ metadata }) => metadata.namespace);
+});
+
+/** What each of a namespace's policies lets through to the pods that it isolates. */
+const isolationsIn = oncePer((policies: KubeObject[]) => {
+  const inDirection = (direction: Direction): { pods: unknown; allowances: Allowance[] }[] =>
+    policies
+      .filter((policy) => isolates(policy, direction))
+      .map((policy) => ({ pods: podSelectorOf(policy), allowances: allowancesOf(policy, direction) }));
+  return { ingress: inDirection('ingress'), egress: inDirection('egress') };
+});
 
 export function* looserPolicies(differences: readonly Difference[], sides: Sides): Iterable<Notice> {
   for (const { change, before, after } of differences) {
@@ -61,22 +77,23 @@ function judgeRemoved(policy: KubeObject, sides: Sides): Pick<Notice, 'message' 
   return { message: details.length > 0 ? 'is removed' : 'is removed; another policy still isolates its pods', details };
 }
 
+export function standardPoliciesIn(namespace: string | undefined, snapshot: Snapshot): KubeObject[] {
+  return policiesByNamespace(snapshot).get(namespace) ?? [];
+}
+
 /** The policies of the same kind in the same namespace. */
 function neighboursOf(policy: KubeObject, snapshot: Snapshot): KubeObject[] {
+  if (isStandard(policy)) return standardPoliciesIn(policy.metadata.namespace, snapshot);
   const policies = [...snapshot.ofKind(policy.kind).values()].map(({ object }) => object);
-  return policies.filter(
-    (other) => other.metadata.namespace === policy.metadata.namespace && isStandard(other) === isStandard(policy),
-  );
+  return policies.filter((other) => other.metadata.namespace === policy.metadata.namespace && !isStandard(other));
 }
 
 function lostIsolation(oldPolicy: KubeObject, sides: Sides): string[] {
   const pods = podSelectorOf(oldPolicy);
-  const remaining = neighboursOf(oldPolicy, sides.after).filter((other) =>
-    includesSelector(podSelectorOf(other), pods),
-  );
-  const opened = DIRECTIONS.filter(
-    (direction) => isolates(oldPolicy, direction) && !remaining.some((other) => isolates(other, direction)),
-  );
+  const policies = neighboursOf(oldPolicy, sides.after);
+  const isLimited = (direction: Direction): boolean =>
+    policies.some((other) => isolates(other, direction) && includesSelector(podSelectorOf(other), pods));
+  const opened = DIRECTIONS.filter((direction) => isolates(oldPolicy, direction) && !isLimited(direction));
   if (opened.length === 0) return [];
   return [`no policy limits the ${opened.join(' and ')} of ${describeSelected('pods', pods)} as a whole any more`];
 }
@@ -85,14 +102,13 @@ function lostIsolation(oldPolicy: KubeObject, sides: Sides): string[] {
 function newlyAllowed(policy: KubeObject, direction: Direction, sides: Sides): string[] {
   if (!isolates(policy, direction)) return [];
   const pods = podSelectorOf(policy);
-  const oldPolicies = neighboursOf(policy, sides.before).filter((other) => isolates(other, direction));
-  const overlapping = oldPolicies.filter((other) => !areDisjoint(podSelectorOf(other), pods));
+  const overlapping = isolationsIn(neighboursOf(policy, sides.before))[direction].filter(
+    (other) => !areDisjoint(other.pods, pods),
+  );
 
   const gained = allowancesOf(policy, direction).filter((allowance) => {
-    const allowing = overlapping.filter((other) =>
-      allowancesOf(other, direction).some((old) => includesAllowance(old, allowance)),
-    );
-    const wasAllowedToAll = allowing.some((other) => includesSelector(podSelectorOf(other), pods));
+    const allowing = overlapping.filter((other) => other.allowances.some((old) => includesAllowance(old, allowance)));
+    const wasAllowedToAll = allowing.some((other) => includesSelector(other.pods, pods));
     return !wasAllowedToAll && allowing.length < overlapping.length;
   });
   const preposition = direction === 'ingress' ? 'from' : 'to';

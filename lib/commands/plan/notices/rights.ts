@@ -42,12 +42,18 @@ function rightsInRule(rule: unknown): Right[] {
 
 /** Those of `rights` that `held` does not include. */
 export function rightsBeyond(rights: readonly Right[], held: readonly Right[]): Right[] {
-  const byResource = groupBy(held, ({ resource }) => (resource.includes('*') ? '*' : resource));
-  const wildcards = byResource.get('*') ?? [];
-  return rights.filter((right) => {
-    const includesIt = (other: Right): boolean => includes(other, right);
-    return !wildcards.some(includesIt) && !byResource.get(right.resource)?.some(includesIt);
-  });
+  const isHeld = includedIn(held);
+  return rights.filter((right) => !isHeld(right));
+}
+
+/** A test of whether `held` includes a right. */
+export function includedIn(held: readonly Right[]): (right: Right) => boolean {
+  const targetOf = (resource: string, name = ''): string => `${resource} ${name}`;
+  const byTarget = groupBy(held, ({ resource, name }) => (resource.includes('*') ? '*' : targetOf(resource, name)));
+  return (right) =>
+    ['*', targetOf(right.resource), targetOf(right.resource, right.name)].some((target) =>
+      byTarget.get(target)?.some((other) => includes(other, right)),
+    );
 }
 
 /** As the API server's authorizer matches a request. */

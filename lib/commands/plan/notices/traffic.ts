@@ -1,6 +1,7 @@
 // What a NetworkPolicy allows. Where it cannot be shown that one thing includes another, the answer is no.
 import { BlockList, isIP } from 'node:net';
-import { field, fieldsAt, type KubeObject, listAt, stringAt } from '../../../manifest/object';
+import { field, type Fields, fieldsAt, isFields, type KubeObject, listAt, stringAt } from '../../../manifest/object';
+import { oncePer } from '../once';
 
 export const DIRECTIONS = ['ingress', 'egress'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -111,6 +112,11 @@ function implies(given: Requirement, needed: Requirement): boolean {
 }
 
 function requirementsOf(selector: unknown): Requirement[] {
+  return isFields(selector) ? requirementsIn(selector) : [];
+}
+
+/** Each selector is compared with every other of its namespace. */
+const requirementsIn = oncePer((selector: Fields): Requirement[] => {
   const labels = Object.entries(fieldsAt(selector, 'matchLabels'));
   return [
     ...labels.map(([key, value]) => ({ key, operator: 'In', values: [String(value)] })),
@@ -120,7 +126,7 @@ function requirementsOf(selector: unknown): Requirement[] {
       values: listAt(expression, 'values').map(String),
     })),
   ];
-}
+});
 
 /** `pods with app=web`, or `all pods` */
 export function describeSelected(noun: string, selector: unknown): string {

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../base/collections';
+import { getOrAdd, groupBy } from '../../../base/collections';
 import { listSome } from '../../../base/text';
 import { compareText } from '../../../manifest/kinds';
 import { logicalIdentity } from '../../../manifest/logical-name';
@@ -7,7 +7,7 @@ import { podSpecsOf } from '../../../manifest/pods';
 import type { Difference, Sides } from '../difference';
 import type { Notice } from '../model';
 import { Access, type Grant, holdersOf, isBinding, serviceAccount } from './access';
-import { describeRights, isRole, isSensitive, type Right, rightsBeyond } from './rights';
+import { describeRights, includedIn, isRole, isSensitive, type Right, rightsBeyond } from './rights';
 
 type Accesses = Record<keyof Sides, Access>;
 
@@ -22,7 +22,8 @@ const EVERYTHING: Right[] = [
 export function* widerRights(differences: readonly Difference[], sides: Sides): Iterable<Notice> {
   const changed = differences.filter(changesRbac);
   const switches = differences.flatMap(accountSwitchOf);
-  if (changed.length === 0 && switches.length === 0) return;
+  const newcomers = differences.flatMap(newcomerOf);
+  if (changed.length === 0 && switches.length === 0 && newcomers.length === 0) return;
   const access = { before: new Access(sides.before), after: new Access(sides.after) };
 
   const roleKeys = new Set(changed.flatMap(({ after }) => (after && isRole(after.object) ? after.key : [])));
@@ -34,9 +35,24 @@ export function* widerRights(differences: readonly Difference[], sides: Sides): 
   for (const holder of holders) {
     yield* gainsOf(holder, access.before.grantsOf(holder), access.after.grantsOf(holder), access);
   }
+  // Many workloads may take the same step.
+  const gainsByStep = new Map<string, Notice[]>();
   for (const { workload, from, to } of switches) {
-    const gains = gainsOf(workload, access.before.grantsOf(from), access.after.grantsOf(to), access);
-    yield* gains.map((notice) => ({ ...notice, message: `now runs as ${to}, and ${notice.message}` }));
+    const gains = getOrAdd(gainsByStep, `${from} ${to}`, () =>
+      gainsOf(to, access.before.grantsOf(from), access.after.grantsOf(to), access),
+    );
+    yield* gains.map((notice) => ({
+      ...notice,
+      subject: workload,
+      message: `now runs as ${to}, and ${notice.message}`,
+    }));
+  }
+  for (const [account, same] of groupBy(newcomers, ({ account }) => account)) {
+    yield* newHolders(
+      account,
+      same.map(({ workload }) => workload),
+      access,
+    );
   }
   for (const key of roleKeys) yield* widerRole(key, access);
 }
@@ -53,6 +69,29 @@ function accountSwitchOf({ before, after }: Difference): { workload: string; fro
   return [{ workload: describe(logicalIdentity(after.object)), from, to }];
 }
 
+/** A workload whose pods had no token: it is new, or they declined one. */
+function newcomerOf({ before, after }: Difference): { workload: string; account: string }[] {
+  const account = after && accountOf(after.object);
+  if (!after || !account || declinesToken(after.object)) return [];
+  if (before && !declinesToken(before.object)) return [];
+  return [{ workload: describe(logicalIdentity(after.object)), account }];
+}
+
+function declinesToken(workload: KubeObject): boolean {
+  return podSpecsOf(workload).every(({ spec }) => spec.automountServiceAccountToken === false);
+}
+
+/** No rule changes when new pods use a strong ServiceAccount that was there before. Only its gravest rights count. */
+function newHolders(account: string, workloads: readonly string[], access: Accesses): Notice[] {
+  const grantKey = ({ roleKey, namespace }: Grant): string => `${roleKey} ${namespace}`;
+  const oldGrants = new Set(access.before.grantsOf(account).map(grantKey));
+  const kept = access.after.grantsOf(account).filter((grant) => oldGrants.has(grantKey(grant)));
+  const { grave } = rightsGained([], kept, access);
+  if (grave.length === 0) return [];
+  const message = `gives its rights to the new pods of ${listSome(workloads, 3)}`;
+  return [{ kind: 'wider-rights', subject: account, message, details: grave }];
+}
+
 function accountOf(workload: KubeObject): string | undefined {
   const [pod] = podSpecsOf(workload);
   if (!pod) return undefined;
@@ -61,6 +100,19 @@ function accountOf(workload: KubeObject): string | undefined {
 }
 
 function gainsOf(subject: string, before: readonly Grant[], after: readonly Grant[], access: Accesses): Notice[] {
+  const { grave, others, roles } = rightsGained(before, after, access);
+  const details = [...grave, ...others];
+  if (details.length === 0) return [];
+  const message = `gains rights through ${listSome(roles, 1)}`;
+  return [{ kind: 'wider-rights', subject, message, details, roles: [...new Set(roles)] }];
+}
+
+/** Lines for the rights that lead to further ones, lines for the others, and the roles that give them. */
+function rightsGained(
+  before: readonly Grant[],
+  after: readonly Grant[],
+  access: Accesses,
+): Record<'grave' | 'others' | 'roles', string[]> {
   const grave: string[] = [];
   const others: string[] = [];
   const roles: string[] = [];
@@ -68,11 +120,12 @@ function gainsOf(subject: string, before: readonly Grant[], after: readonly Gran
   for (const [namespace, grants] of groupBy(widestFirst, (grant) => grant.namespace)) {
     const oldGrants = before.filter((grant) => grant.namespace === '' || grant.namespace === namespace);
     const held = oldGrants.flatMap(({ roleKey }) => knownRights(roleKey, access.before));
+    const isHeld = includedIn(held);
     const gained: Right[] = [];
     const where = namespace ? `in ${namespace}` : 'cluster-wide';
     for (const { roleKey } of grants) {
       const rights = access.after.rightsOf(roleKey);
-      const beyond = rightsBeyond(rights ?? [], held);
+      const beyond = (rights ?? []).filter((right) => !isHeld(right));
       const isNewOutside = !rights && !holdsRole(oldGrants, held, roleKey);
       if (isNewOutside) grave.unshift(`${where}: all of ${describeOutsideRole(roleKey)}`);
       if (isNewOutside || beyond.length > 0) roles.push(describeKey(roleKey));
@@ -82,10 +135,7 @@ function gainsOf(subject: string, before: readonly Grant[], after: readonly Gran
     grave.push(...linesOf(gained.filter(isSensitive)));
     others.push(...linesOf(gained.filter((right) => !isSensitive(right))));
   }
-  const details = [...grave, ...others];
-  if (details.length === 0) return [];
-  const message = `gains rights through ${listSome(roles, 1)}`;
-  return [{ kind: 'wider-rights', subject, message, details, roles: [...new Set(roles)] }];
+  return { grave, others, roles };
 }
 
 function knownRights(roleKey: string, access: Access): Right[] {
