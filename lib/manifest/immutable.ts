@@ -1,7 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { listSome } from '../base/text';
 import { versionNames } from './crd-schema';
-import { differences } from './field-changes';
 import {
   change,
   type Check,
@@ -15,7 +13,7 @@ import {
 import { toOnDelete, toRecreate, volumeGetsSource } from './immutable/kept-defaults';
 import { jobCompletions, jobTemplate, podSpec } from './immutable/pods-and-jobs';
 import { claimShrinks, claimSource, emptyParameters, pickedForClaim, volumeSource } from './immutable/storage';
-import { fieldsAt, formatPath, type KubeObject, listAt, stringAt, typeOf } from './object';
+import { fieldsAt, type KubeObject, listAt, stringAt, typeOf } from './object';
 
 export type { ImmutableChange };
 
@@ -172,12 +170,3 @@ const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   'RuntimeClass.node.k8s.io': [fixed('handler')],
   'CustomResourceDefinition.apiextensions.k8s.io': [fixed('spec.scope'), fixed('spec.names.kind'), storedVersions],
 };
-
-export function explainImmutable({ path, before, after, reason }: ImmutableChange): string {
-  const name = formatPath(path);
-  const details = differences(before, after, '').map((detail) => {
-    const values = detail.diff ? 'differs' : `${detail.before ?? 'unset'} -> ${detail.after ?? 'unset'}`;
-    return detail.path === '' ? values : `${detail.path.replace(/^\./, '')}: ${values}`;
-  });
-  return `${name} ${reason}${details.length > 0 ? ` (${listSome(details, 3)})` : ''}`;
-}

@@ -1,5 +1,5 @@
-import { explainImmutable, immutableChanges } from '../manifest/immutable';
-import { describe } from '../manifest/object';
+import { immutableChanges } from '../manifest/immutable';
+import { describe, formatPath } from '../manifest/object';
 import type { Rule } from './rule';
 
 /** The kinds of which the API server may store something else than it was given, in a field that cannot change. */
@@ -14,13 +14,13 @@ export const appliesOnce: Rule = {
     for (const subject of subjects) {
       const { object } = subject;
       if (!KINDS.has(object.kind)) continue;
-      for (const refusal of immutableChanges(object, object)) {
+      for (const { path, reason } of immutableChanges(object, object)) {
         yield {
           subject,
-          path: refusal.path,
+          path,
           severity: 'warning',
-          message: `the API server creates ${describe(object)} and refuses every later server-side apply of it: ${explainImmutable(refusal)}`,
-          fix: 'correct the field; an object that is already deployed takes that correction',
+          message: `the API server creates ${describe(object)} and refuses every later server-side apply of it: ${formatPath(path)} ${reason}`,
+          fix: 'correct that field; the object need not be created again',
         };
       }
     }

@@ -1,5 +1,6 @@
 import { listSome } from '../../base/text';
-import { explainImmutable, type ImmutableChange, immutableChanges } from '../../manifest/immutable';
+import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
+import { explainImmutable } from '../../manifest/immutable/explain';
 import { isClaim } from '../../manifest/kinds';
 import {
   describe,

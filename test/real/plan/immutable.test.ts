@@ -45,7 +45,7 @@ test.each(CASES)('%s', async (_, from, to) => {
     predicted: refusal !== undefined,
   });
   const seemsToApplyOnce = before.kind !== 'Pod' && immutableChanges(live, before).length > 0;
-  if (seemsToApplyOnce) expect(await refusalOf(before)).toMatch(/forbidden/i);
+  if (seemsToApplyOnce) expect(await refusalOf(before)).toMatch(/is invalid/);
 });
 
 /** The server's answer to a dry run, or nothing if it takes the object. */

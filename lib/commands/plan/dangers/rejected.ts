@@ -1,4 +1,4 @@
-import { explainImmutable } from '../../../manifest/immutable';
+import { explainImmutable } from '../../../manifest/immutable/explain';
 import { logicalIdentity } from '../../../manifest/logical-name';
 import { describe } from '../../../manifest/object';
 import type { DangerContext, FoundDanger } from './danger';
