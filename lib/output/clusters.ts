@@ -42,10 +42,11 @@ export function chooseCluster<T extends OfCluster>(
   const exact = items.filter(({ cluster }) => wanted !== undefined && cluster === wanted);
   const selected = exact.length > 0 ? exact : selectClusters(items, wanted, noun);
   if (new Set(selected.map(({ cluster }) => cluster || '')).size <= 1) return selected;
+  const unnamed = selected.some(({ cluster }) => cluster === '') ? ', or "" for the one without a name' : '';
   throw new HooklessError({
     place: '--cluster',
     message: 'there are several clusters, and this command takes one',
-    fix: `choose one with --cluster: ${listSome(namesOf(selected))}`,
+    fix: `choose one with --cluster: ${listSome(namesOf(selected))}${noun === 'output' ? unnamed : ''}`,
   });
 }
 

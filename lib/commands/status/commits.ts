@@ -1,5 +1,5 @@
 import { getOrAdd } from '../../base/collections';
-import { isManifestFile } from '../../output/read/tree';
+import { differingPaths, isManifestFile } from '../../output/read/tree';
 import { Repository } from '../../workspace/git';
 import type { ClusterOutput } from './stages';
 
@@ -58,8 +58,7 @@ export class Commits {
     const committed = repository.read(ids.map(([path, id]) => [path.slice(prefix.length), id] as const));
 
     const changed = new Set<string>();
-    for (const path of new Set([...committed.keys(), ...output.tree.keys()])) {
-      if (committed.get(path) === output.tree.get(path)) continue;
+    for (const path of differingPaths(committed, output.tree)) {
       const steps = path.split('/');
       steps.forEach((_, index) => changed.add(steps.slice(0, index + 1).join('/')));
     }

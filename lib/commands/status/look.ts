@@ -1,6 +1,7 @@
 import { type Identity, isKind, type KubeObject, listAt, stringAt } from '../../manifest/object';
 import { referencesOf } from '../../manifest/references';
 import type { Connection } from './cluster/connect';
+import { withoutSecretValues } from './cluster/secret-values';
 import type { Commits } from './commits';
 import { type Choice, chooseEngine } from './engines/choose';
 import type { EngineName } from './engines/engine';
@@ -20,9 +21,7 @@ export interface Question {
 }
 
 /** One look at the cluster. */
-export interface Look extends Choice {
-  readonly context: string;
-  readonly wanted: readonly Stage[];
+export interface Look extends Choice, Pick<Question, 'wanted' | 'connection' | 'hub'> {
   readonly traced: ReadonlyMap<Stage, Traced>;
   /** Those whose values may have found their way into the evidence. */
   readonly secrets: readonly KubeObject[];
@@ -35,12 +34,16 @@ export async function takeLook(question: Question): Promise<Look> {
   const traced = await trace(wanted, output, cluster, choice.engine);
   const troubled = [...traced.values()].filter(({ findings }) => findings.length > 0);
   const secrets = await Promise.all(troubled.map((each) => secretsAround(each, cluster)));
-  return { ...choice, context: connection.context, wanted, traced, secrets: [...new Set(secrets.flat())] };
+  return { ...choice, connection, hub: question.hub, wanted, traced, secrets: [...new Set(secrets.flat())] };
 }
 
 /** A stage's own Secrets, and those that its troubled objects use: a pod may log its password. */
 async function secretsAround({ objects, findings, stage }: Traced, cluster: ClusterView): Promise<KubeObject[]> {
   const own = objects.flatMap(({ live }) => (live && isKind(live, 'Secret') ? live : []));
+  // A webhook that refuses a Secret may quote it.
+  const wanted = objects.flatMap(({ entry: { object } }) =>
+    isKind(object, 'Secret') ? withoutSecretValues(object) : [],
+  );
   const users = objects.filter(({ entry }) => findings.some((finding) => finding.entry?.key === entry.key));
   // A cause may lie in a pod that is not the output's, such as a webhook's.
   const pods = await Promise.all(findings.flatMap(({ object }) => (object.kind === 'Pod' ? cluster.get(object) : [])));
@@ -49,7 +52,7 @@ async function secretsAround({ objects, findings, stage }: Traced, cluster: Clus
   const reads = await Promise.all(
     names.map(({ namespace, name }) => cluster.get({ group: '', kind: 'Secret', namespace, name })),
   );
-  return [...own, ...found(reads)];
+  return [...own, ...wanted, ...found(reads)];
 }
 
 function found(reads: readonly Read<KubeObject | undefined>[]): KubeObject[] {

@@ -62,11 +62,3 @@ export interface Diagnosis {
   readonly health: Health;
   readonly causes: readonly Cause[];
 }
-
-/** An object of the output, and what the cluster has under its name. */
-export interface Subject {
-  readonly wanted: KubeObject;
-  readonly live?: KubeObject;
-}
-
-export type Diagnose = (subject: Subject, cluster: ClusterView) => Promise<Diagnosis>;

@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import { getOrAdd, groupBy } from '../../base/collections';
 import { HooklessError } from '../../base/problems';
 import { annotation, ARGO } from '../../manifest/annotations';
-import { type KubeObject, listAt, stringAt } from '../../manifest/object';
+import { field, type KubeObject, listAt, stringAt } from '../../manifest/object';
 import { chooseCluster } from '../../output/clusters';
 import { ENTRY_FILE, releaseOfPath, waveFolder } from '../../output/layout';
 import { applicationIn } from '../../output/read/applications';
@@ -144,6 +144,11 @@ export class ClusterOutput {
     }
     for (const stage of this.stagesByName.values()) stage.application = applicationIn(this.snapshot, stage.release);
   }
+}
+
+/** Whether Flux substitutes variables in it. */
+export function hasVariables({ kustomization }: Stage): boolean {
+  return field(kustomization?.object, 'spec', 'postBuild') !== undefined;
 }
 
 /** The stages that one waits for directly. */

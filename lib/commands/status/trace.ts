@@ -1,11 +1,11 @@
 import { append } from '../../base/collections';
-import { field, keyOf } from '../../manifest/object';
+import { keyOf } from '../../manifest/object';
 import type { Entry } from '../../output/read/snapshot';
 import type { Engine, Verdict } from './engines/engine';
 import type { Finding } from './finding';
 import type { ClusterView } from './model';
 import { type Examined, examineObject } from './objects/examine';
-import type { ClusterOutput, Stage } from './stages';
+import { type ClusterOutput, hasVariables, type Stage } from './stages';
 
 /** A stage's wait, followed to a stage that has causes of its own. */
 export interface Wait {
@@ -37,9 +37,8 @@ export async function trace(
 ): Promise<Map<Stage, Traced>> {
   const all = new Map<Stage, Traced>();
   const examine = async (stage: Stage): Promise<void> => {
-    const hasVariables = field(stage.kustomization?.object, 'spec', 'postBuild') !== undefined;
     const entries = output.entriesOf(stage);
-    const objects = await Promise.all(entries.map((entry) => examineObject(entry, cluster, hasVariables)));
+    const objects = await Promise.all(entries.map((entry) => examineObject(entry, cluster, hasVariables(stage))));
     all.set(stage, { stage, objects, verdict: await engine.judge(stage, objects), findings: [], waits: [] });
   };
 

@@ -83,3 +83,9 @@ test('an Application for another cluster needs both contexts', async () => {
   expect(await causesWith([], {}, remote)).toEqual(['other-cluster blog']);
   expect(await causesWith([banner], {}, remote, true)).toEqual([]);
 });
+
+test('an Application that its project does not admit is a failure of the engine', async () => {
+  const message = "application destination server 'https://kubernetes.default.svc' and namespace 'blog' do not match";
+  const status = { sync: { status: 'Unknown' }, conditions: [{ type: 'InvalidSpecError', message }] };
+  expect(await causesWith([], status)).toEqual(['engine-failed blog']);
+});

@@ -39,6 +39,7 @@ test.each([
   ['an unknown release', () => dir, ['shp'], 'did you mean "shop"?'],
   ['no output', tempDir, [], 'dist: there is no output here'],
   ['several clusters', () => outputFor('dev', 'prod'), [], 'choose one with --cluster: dev, prod'],
+  ['a cluster without a name beside others', () => outputFor(undefined, 'dev'), [], 'dev, or "" for the one without'],
   ['an unknown cluster', () => outputFor('dev'), ['--cluster=prod'], 'no output for the cluster "prod"'],
 ])('%s is refused', async (_, folder, args, message) => {
   expect(await status(folder(), args)).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(message) });

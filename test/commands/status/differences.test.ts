@@ -83,6 +83,7 @@ test('replicas may be scaled by an autoscaler, and not by hand', () => {
     return paths('apps/v1 Deployment', { spec: { replicas: 2 } }, { spec: { replicas: 5 } }, { managedFields });
   };
   expect(scaledBy('kube-controller-manager')).toEqual([]);
+  expect(scaledBy('keda')).toEqual([]);
   expect(scaledBy('kubectl')).toEqual(['spec.replicas']);
 });
 
@@ -100,4 +101,48 @@ test("a Secret's values are compared, and neither it nor a difference holds one"
   expect(compare('before')).toEqual([]);
   expect(compare('after')).toMatchObject([{ path: ['data', 'image'] }]);
   expect(JSON.stringify([live, compare('after')])).not.toMatch(new RegExp(`before|after|${btoa('before')}`));
+});
+
+test.each([
+  ['runAsUser', 0],
+  ['allowPrivilegeEscalation', false],
+])('a removed %s: %s differs', (key, value) => {
+  const main = { 'k:{"name":"main"}': { 'f:name': {}, 'f:securityContext': { [`f:${key}`]: {} } } };
+  const managedFields = [applier({ 'f:spec': { 'f:containers': main } })];
+  const live = pod({ securityContext: { [key]: value } });
+  expect(paths('v1 Pod', pod({}), live, { managedFields })).toEqual([`spec.containers[0].securityContext.${key}`]);
+  expect(paths('v1 Pod', pod({}), live)).toEqual([]);
+});
+
+test('a removed node affinity differs', () => {
+  const key = 'requiredDuringSchedulingIgnoredDuringExecution';
+  const managedFields = [applier({ 'f:spec': { 'f:affinity': { 'f:nodeAffinity': { [`f:${key}`]: {} } } } })];
+  const nodeSelectorTerms = [{ matchExpressions: [{ key: 'gpu', operator: 'Exists' }] }];
+  const live = { spec: { affinity: { nodeAffinity: { [key]: { nodeSelectorTerms } } } } };
+  expect(paths('v1 Pod', { spec: {} }, live, { managedFields })).toHaveLength(1);
+});
+
+test("a field that has left a plain chart differs if kubectl applied it, and an addition to a release's object does not", () => {
+  const managedFields = [{ ...applier({ 'f:data': { 'f:old': {} } }), manager: 'kubectl' }];
+  expect(paths('v1 ConfigMap', {}, { data: { old: '1' } }, { managedFields })).toEqual(['data.old']);
+  const annotations = { 'argocd.argoproj.io/sync-wave': '99' };
+  expect(paths('v1 ConfigMap', {}, { data: { old: '1' } }, { managedFields, annotations })).toEqual([]);
+});
+
+test('a placeholder for a caBundle may be replaced by an injector, and not by hand', () => {
+  const setBy = (manager: string) => {
+    const managedFields = [other(manager, { 'f:spec': { 'f:caBundle': {} } })];
+    const type = 'apiregistration.k8s.io/v1 APIService';
+    return paths(type, { spec: { caBundle: 'Cg==' } }, { spec: { caBundle: 'LS0t' } }, { managedFields });
+  };
+  expect([setBy('cert-manager-cainjector'), setBy('kubectl-edit')]).toEqual([[], ['spec.caBundle']]);
+});
+
+test('a variable may be empty, $$ is an escape, and neither counts in an object that Flux leaves alone', () => {
+  const wanted = pod({ workingDir: '${DIR}', args: ['echo $$HOME'] });
+  expect(paths('v1 Pod', wanted, pod({ args: ['echo $HOME'] }), {}, true)).toEqual([]);
+
+  const annotations = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' };
+  const script = (text: string) => object('v1 ConfigMap', { data: { text } }, { annotations });
+  expect(differencesOf(script('cd ${NEW}'), script('cd ${OLD}'), true)).toHaveLength(1);
 });

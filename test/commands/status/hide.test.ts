@@ -30,3 +30,8 @@ test('what looks like a secret is hidden although no Secret could be read', () =
   expect(text).toMatch(/^cannot reach postgres:\/\/.*\[hidden\].*db:5432\/shop$/);
   expect(text).not.toContain('Xk39');
 });
+
+test.each(['postgres://shop:Xk39dkQp71zzRw@db/shop', 'user: shop\npassword: "Xk39dkQp71zzRw"\n'])(
+  'the password in %j is hidden by itself',
+  (value) => expect(hide('got Xk39dkQp71zzRw', value)).toBe('got [hidden]'),
+);

@@ -38,7 +38,7 @@ const underFlux = outputOf({ flux: { path: './dist' } });
 
 /** The cluster has the output, but for these faults, by the object's name. */
 async function reportOn(faults: Record<string, Fault>, release?: string, output = underFlux) {
-  jest.mocked(diagnose).mockImplementation(async ({ wanted }) => {
+  jest.mocked(diagnose).mockImplementation(async (wanted) => {
     const fault = faults[logicalName(wanted)];
     if (!fault || fault === 'absent') return { health: 'ready', causes: [] };
     const cause = { id: 'seeded', object: identityOf(wanted), message: '', evidence: [], fix: '' };
@@ -51,7 +51,8 @@ async function reportOn(faults: Record<string, Fault>, release?: string, output 
   const engine = new ObjectsAlone(output);
   const wanted = output.stages.filter((stage) => release === undefined || stage.release === release);
   const traced = await trace(wanted, output, { get } as ClusterView, engine);
-  const { causes } = buildReport({ engine, context: 'test', wanted, traced, secrets: [] }, output, SourceApp.NOT_RUN);
+  const connection = { context: 'test', flags: [], open: jest.fn() };
+  const { causes } = buildReport({ engine, connection, wanted, traced, secrets: [] }, output, SourceApp.NOT_RUN);
   return causes.map(({ id, object, holdsUp }) => {
     const waits = holdsUp.map(
       (wait) => `${wait.release} ${wait.wave} > ${wait.waitsFor.release} ${wait.waitsFor.wave}`,

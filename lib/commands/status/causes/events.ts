@@ -1,4 +1,5 @@
 import { type KubeObject, stringAt } from '../../../manifest/object';
+import { lastSeen } from '../cluster/event-time';
 import type { ClusterView } from '../model';
 
 /** How the kubelet starts the event that has the registry's answer. */
@@ -44,13 +45,11 @@ export async function warningsOfLastPod(job: KubeObject, cluster: ClusterView): 
 }
 
 function toEvent(event: KubeObject): Event {
-  const time =
-    stringAt(event, 'series', 'lastObservedTime') ?? stringAt(event, 'lastTimestamp') ?? stringAt(event, 'eventTime');
   return {
     isWarning: event.type === 'Warning',
     reason: stringAt(event, 'reason') ?? '',
     message: stringAt(event, 'message')?.trim() ?? '',
-    time: Date.parse(time ?? ''),
+    time: lastSeen(event),
     container: /\{(.+)\}$/.exec(stringAt(event, 'involvedObject', 'fieldPath') ?? '')?.[1],
   };
 }

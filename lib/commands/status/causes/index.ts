@@ -1,6 +1,6 @@
 import { type KubeObject, objectKey, typeOf } from '../../../manifest/object';
-import { type Finding, progressing } from '../finding';
-import type { Cause, ClusterView, Diagnosis, Subject } from '../model';
+import type { Finding } from '../finding';
+import type { Cause, ClusterView, Diagnosis } from '../model';
 import { explainClaim } from './claim';
 import { type Inquiry, ranked } from './inquiry';
 import { explainJob } from './job';
@@ -25,8 +25,8 @@ const BY_TYPE = new Map<string, Explain>([
 ]);
 
 /** Whether an object of the output is ready, and if not, the root cause. A ready one costs no read. */
-export async function diagnose({ wanted, live }: Subject, cluster: ClusterView): Promise<Diagnosis> {
-  const findings = live ? await inquiryOf(cluster, []).follow(live) : [notApplied(wanted)];
+export async function diagnose(live: KubeObject, cluster: ClusterView): Promise<Diagnosis> {
+  const findings = await inquiryOf(cluster, []).follow(live);
   return { health: findings.at(0)?.health ?? 'ready', causes: findings.map(toCause) };
 }
 
@@ -48,13 +48,6 @@ function inquiryOf(cluster: ClusterView, trail: readonly string[]): Inquiry {
       return ranked(await explain(object, inquiryOf(cluster, [...trail, key])));
     },
   };
-}
-
-function notApplied(wanted: KubeObject): Finding {
-  return progressing('not-applied', wanted, {
-    message: 'it is not in the cluster',
-    fix: 'apply the output, or wait for the engine to do so',
-  });
 }
 
 function toCause({ health: _health, ...cause }: Finding): Cause {

@@ -1,7 +1,9 @@
 import { isGeneratorObject } from '../../../manifest/generator';
+import { runsAt } from '../../../manifest/hooks';
 import { type KubeObject, stringAt } from '../../../manifest/object';
 import { referencesOf } from '../../../manifest/references';
 import { type Finding, progressing, stuck } from '../finding';
+import { LEAVE_OUT } from '../objects/install-jobs';
 import { explainAdmission } from './admission';
 import { type Condition, conditionsOf, showConditions } from './conditions';
 import { FAILED_PULL, showEvent, warningsOfLastPod } from './events';
@@ -45,7 +47,11 @@ export async function explainJob(job: KubeObject, inquiry: Inquiry): Promise<Fin
 
 function rerun(job: KubeObject): string {
   if (isGeneratorObject(job)) return 'its CronJob then deletes the Job, and the next sync runs it again';
-  return `a commit that changes the Job runs it again, and so does the next sync after ${kubectl('delete', job)}`;
+  const deletion = kubectl('delete', job);
+  if (runsAt(job) !== 'install') {
+    return `a commit that changes the Job runs it again, and so does the next sync after ${deletion}`;
+  }
+  return `the Job is only for a first install, so if the release has data, ${LEAVE_OUT}; if not, run ${deletion}`;
 }
 
 /** A cause that has ended the Job, which then needs more than a cure. */

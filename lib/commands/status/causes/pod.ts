@@ -51,8 +51,9 @@ async function explainPlacement(pod: Pod, history: History, inquiry: Inquiry): P
   if (pod.status?.phase === 'Failed') return [];
   // On a node that is down, the pod's status is the last that its kubelet sent.
   const node = await inquiry.cluster.get({ group: '', kind: 'Node', namespace: '', name });
-  if (!node.ok || !node.value || isTrue(node.value, 'Ready')) return [];
-  const evidence = showConditions(conditionOf(node.value, 'Ready'));
+  const ready = node.ok && node.value ? conditionOf(node.value, 'Ready') : undefined;
+  if (!ready || ready.status === 'True') return [];
+  const evidence = showConditions(ready);
   return [
     stuck('node-not-ready', pod, {
       message: `its node ${name} is not ready`,
@@ -68,10 +69,13 @@ async function explainSetUp(pod: Pod, { events }: History, inquiry: Inquiry): Pr
   const isPastSetUp = (container: Container): boolean =>
     hasStarted(container) ||
     !/^(?:ContainerCreating|PodInitializing)$/.test(container.status.state?.waiting?.reason ?? '');
-  if (containers.length === 0 || containers.some(isPastSetUp)) return [];
+  if (!pod.spec.nodeName || pod.status?.phase === 'Failed' || containers.some(isPastSetUp)) return [];
 
-  const mounted = containers.flatMap(({ spec }) => spec.volumeMounts ?? []).map(({ name }) => name);
-  const needs = referencesOfPodSpec({ volumes: pod.spec.volumes?.filter(({ name }) => mounted.includes(name)) })
+  const specs = [...(pod.spec.initContainers ?? []), ...pod.spec.containers];
+  const mounted = specs.flatMap(({ volumeMounts = [] }) => volumeMounts).map(({ name }) => name);
+  const volumes = pod.spec.volumes?.filter(({ name }) => mounted.includes(name));
+  // Until the kubelet reports on the containers, only the spec tells what they will lack.
+  const needs = referencesOfPodSpec({ volumes, containers: containers.length === 0 ? specs : [] })
     .filter(({ need, kind }) => need === 'required' && kind !== 'PersistentVolumeClaim')
     .map((reference) => ({ ...reference, namespace: pod.metadata.namespace ?? '' }));
   const warning = standingWarning(

@@ -69,9 +69,10 @@ function isDeploymentReady(deployment: KubeObject): boolean {
 }
 
 function isStatefulSetReady(set: KubeObject): boolean {
-  if (stringAt(set, 'spec', 'updateStrategy', 'type') === 'OnDelete') return true;
   const wanted = wantedReplicas(set);
   if (!hasAll(set, wanted, 'replicas', 'readyReplicas')) return false;
+  // Flux passes such a set at once, though its pods stay as they were.
+  if (stringAt(set, 'spec', 'updateStrategy', 'type') === 'OnDelete') return hasAll(set, wanted, 'updatedReplicas');
   const partition = partitionOf(set);
   if (partition !== undefined) return countOf(set, 'updatedReplicas') >= wanted - partition;
   return field(set, 'status', 'currentRevision') === field(set, 'status', 'updateRevision');

@@ -115,7 +115,8 @@ async function explainPods(pods: readonly Pod[], inquiry: Inquiry): Promise<Find
 async function explainOldPods(workload: KubeObject, old: readonly Pod[], inquiry: Inquiry): Promise<Finding[]> {
   if (stringAt(workload, 'spec', 'updateStrategy', 'type') === 'OnDelete' && old.length > 0) {
     const message = 'its update strategy is OnDelete, and pods of an earlier revision are left';
-    return [stuck('old-pod', workload, { message, fix: `delete them, starting with ${kubectl('delete', old[0])}` })];
+    const fix = `delete them one at a time, each once the others are ready: ${kubectl('delete', old[0])}`;
+    return [stuck('old-pod', workload, { message, fix })];
   }
   const findings = await explainPods(old, inquiry);
   const waitsForEachPod =

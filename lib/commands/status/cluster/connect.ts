@@ -9,6 +9,8 @@ import { KubectlView } from './view';
 /** A context of the kubeconfig. */
 export interface Connection {
   readonly context: string;
+  /** Those that choose it, for `kubectl` and `flux` alike. None for the current context. */
+  readonly flags: readonly string[];
   /** The cluster as it is now. It throws if the cluster does not answer. */
   open(): Promise<KubectlView>;
 }
@@ -46,7 +48,7 @@ export async function connect(options: KubectlOptions, flag: string): Promise<Co
       fix: isRefused ? 'log in again' : `check your network and that this is the right cluster; ${flag} names another`,
     });
   };
-  return { context, open };
+  return { context, flags: kubectl.connectionFlags(), open };
 }
 
 async function noContext(options: KubectlOptions, flag: string, errors: readonly string[]): Promise<HooklessError> {

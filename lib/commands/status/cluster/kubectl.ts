@@ -46,7 +46,7 @@ export class Kubectl {
     }
   }
 
-  private connectionFlags(): string[] {
+  public connectionFlags(): string[] {
     const { kubeconfig, context } = this.options;
     const flags: string[] = [];
     if (kubeconfig !== undefined) flags.push(`--kubeconfig=${kubeconfig}`);

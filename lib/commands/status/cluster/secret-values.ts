@@ -1,20 +1,35 @@
+import { findSecrets } from '../../../base/secrets';
 import { LAST_APPLIED, withAnnotations } from '../../../manifest/annotations';
 import { fieldsAt, isKind, type KubeObject } from '../../../manifest/object';
 
-/** Beside the Secrets and not in them, so that nothing can print one. No function here returns a value. */
+/** Beside the Secrets and not in them, so that nothing can print one. No function here returns one of these. */
 const valuesBySecret = new WeakMap<KubeObject, ReadonlyMap<string, Buffer>>();
 /** Shorter values, such as `1` or `yes`, would hide half of every message. */
 const SHORTEST_HIDDEN = 4;
+/** A find has more than the password: `user:...@`, or `password: "..."`. */
+const AROUND_PASSWORD = /^[^:=]*[:=]\s*["']?|["'@]$/g;
 
 /** Every object passes here as it is read. A Secret keeps its keys. */
 export function withoutSecretValues(object: KubeObject): KubeObject {
   if (!isKind(object, 'Secret')) return object;
-  const entries = Object.entries(fieldsAt(object, 'data'));
-  const data = Object.fromEntries(entries.map(([key]) => [key, '']));
-  const secret = { ...withAnnotations(object, { [LAST_APPLIED]: undefined }), data };
-  const values = entries.map(([key, value]) => [key, Buffer.from(typeof value === 'string' ? value : '', 'base64')]);
-  valuesBySecret.set(secret, new Map(values as [string, Buffer][]));
+  const values = valuesIn(object);
+  const data = Object.fromEntries([...values.keys()].map((key) => [key, '']));
+  const secret = { ...withAnnotations(object, { [LAST_APPLIED]: undefined }), data, stringData: undefined };
+  valuesBySecret.set(secret, values);
   return secret;
+}
+
+/** The values that are written in a Secret, such as one of the output. */
+export function valuesIn(secret: KubeObject): Map<string, Buffer> {
+  const values = new Map<string, Buffer>();
+  const read = (section: string, encoding: BufferEncoding): void => {
+    for (const [key, value] of Object.entries(fieldsAt(secret, section))) {
+      values.set(key, Buffer.from(typeof value === 'string' ? value : '', encoding));
+    }
+  };
+  read('data', 'base64');
+  read('stringData', 'utf8');
+  return values;
 }
 
 /** Whether a Secret had this value when it was read. */
@@ -43,5 +58,7 @@ function formsOf(value: Buffer): string[] {
   const text = value.toString().trim();
   if (text.length < SHORTEST_HIDDEN) return [];
   const lines = text.split('\n').map((line) => line.trim());
-  return [...lines, JSON.stringify(text).slice(1, -1), encodeURIComponent(text), value.toString('base64')];
+  // Such as the password in a URL or in a config file.
+  const parts = findSecrets(text).map(({ start, end }) => text.slice(start, end).replace(AROUND_PASSWORD, ''));
+  return [...lines, ...parts, JSON.stringify(text).slice(1, -1), encodeURIComponent(text), value.toString('base64')];
 }

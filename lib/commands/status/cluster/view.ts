@@ -4,6 +4,7 @@ import type { ClusterView, LogRequest, ObjectType, Read } from '../model';
 import { type Answer, kubectlGet, unreadOf } from './answer';
 import { Batch } from './batch';
 import { type ApiResource, Discovery } from './discovery';
+import { lastSeen } from './event-time';
 import type { Kubectl } from './kubectl';
 
 interface ListRequest {
@@ -204,13 +205,4 @@ const indexes = new WeakMap<readonly KubeObject[], Map<string, KubeObject>>();
 function byName(objects: readonly KubeObject[]): Map<string, KubeObject> {
   if (!indexes.has(objects)) indexes.set(objects, new Map(objects.map((object) => [object.metadata.name, object])));
   return indexes.get(objects)!;
-}
-
-function lastSeen(event: KubeObject): number {
-  const time =
-    stringAt(event, 'series', 'lastObservedTime') ??
-    stringAt(event, 'lastTimestamp') ??
-    stringAt(event, 'eventTime') ??
-    stringAt(event, 'metadata', 'creationTimestamp');
-  return Date.parse(time ?? '') || 0;
 }

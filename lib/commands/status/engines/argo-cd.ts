@@ -1,37 +1,35 @@
 import { groupBy } from '../../../base/collections';
 import { annotationList, ARGO } from '../../../manifest/annotations';
-import {
-  describe,
-  field,
-  type Identity,
-  identityOf,
-  isFields,
-  keyOf,
-  type KubeObject,
-  listAt,
-  stringAt,
-} from '../../../manifest/object';
-import { ARGO_CD_FOLDER, releaseFolder } from '../../../output/layout';
-import { type Commits, shortRevision } from '../commits';
-import { type Finding, stuck } from '../finding';
+import { describe, type Identity, identityOf, keyOf, type KubeObject } from '../../../manifest/object';
+import { releaseFolder } from '../../../output/layout';
+import type { Commits } from '../commits';
+import type { Finding } from '../finding';
 import type { ClusterView } from '../model';
 import type { Difference } from '../objects/differences';
 import { compareObject, type Examined, isOutdated, outdatedLines } from '../objects/examine';
 import type { ClusterOutput, Order, Stage } from '../stages';
-import { judgeObjects } from './objects-alone';
+import { LiveApplication } from './argo-cd-application';
+import {
+  applicationNotApplied,
+  cannotCompare,
+  otherCluster,
+  syncedButDiffers,
+  syncFault,
+  syncOff,
+} from './argo-cd-findings';
 import type { Engine, Verdict } from './engine';
+import { judgeObjects } from './objects-alone';
 import { entryNamedIn, refusedApply } from './refusal';
 import { otherRevision, reconciling } from './revision';
 
 /** What an error of the server-side diff says when the API server refuses the dry run. */
 const REFUSED_DRY_RUN = /dry.?run|serverSideDiff|server side (?:diff|apply)/i;
 const TRACKING_LABEL = 'app.kubernetes.io/instance';
-const OWN_CLUSTER = ['https://kubernetes.default.svc', 'in-cluster'];
 
 /** A stage that is not what the output says, and its live Application. */
 interface Lag {
   readonly stage: Stage;
-  readonly application: KubeObject;
+  readonly application: LiveApplication;
   readonly evidence: readonly string[];
   /** The paths that it differs in, if the Application's revision is the cause. */
   readonly paths: readonly string[];
@@ -57,16 +55,16 @@ export class ArgoCd implements Engine {
   public async judge(stage: Stage, objects: readonly Examined[]): Promise<Verdict> {
     if (!stage.application) return judgeObjects(stage, objects, this.output);
     const wiring = await compareObject(stage.application, this.hub);
-    const application = wiring.live;
-    if (!application) {
+    if (!wiring.live) {
       const causes = wiring.isAbsent ? [applicationNotApplied(stage, this.output, [])] : wiring.findings;
       return { isPending: true, outdated: objects.filter(isOutdated), causes };
     }
 
-    const revision = stringAt(application, 'status', 'sync', 'revision');
+    const application = new LiveApplication(wiring.live);
+    const { revision } = application;
     const match = this.commits.compare(revision, stage.paths);
-    const syncStates = syncStatesOf(application);
-    const hasSynced = this.commits.compare(operationOf(application).revision, stage.paths) === 'same';
+    const syncStates = application.syncStates();
+    const hasSynced = this.commits.compare(application.operation.revision, stage.paths) === 'same';
     const excused = (object: Examined): Examined => {
       const isSynced = match === 'same' && syncStates.get(object.entry.key) === 'Synced';
       const differences = object.differences.filter((each) => !isExcused(each, isSynced, hasSynced));
@@ -94,29 +92,13 @@ export class ArgoCd implements Engine {
   }
 
   /** Argo CD cannot render or compare the Application. */
-  private async errors(stage: Stage, application: KubeObject): Promise<Finding[]> {
-    const errors = listAt(application, 'status', 'conditions').filter((condition) =>
-      ['ComparisonError', 'InvalidSpecError', 'UnknownError'].includes(stringAt(condition, 'type') ?? ''),
-    );
+  private async errors(stage: Stage, application: LiveApplication): Promise<Finding[]> {
+    const { errors, object } = application;
     if (errors.length === 0) return [];
-    const messages = errors.map((condition) => stringAt(condition, 'message') ?? '');
-    const refusal = messages.find((message) => REFUSED_DRY_RUN.test(message));
-    if (refusal !== undefined) return this.refused(refusal, stage, application);
-
-    const isAboutSource = messages.some((message) => message.includes('Failed to load target state'));
-    const cause = stuck(isAboutSource ? 'source-failing' : 'engine-failed', application, {
-      message: `Argo CD cannot ${isAboutSource ? 'fetch or render' : 'compare'} ${describe(application)}`,
-      evidence: messages,
-      fix: isAboutSource
-        ? "check the app's argoCd.repoURL, targetRevision and path, Argo CD's credentials, and that the output is pushed"
-        : "check the app's argoCd.project and destination against Argo CD's settings",
-    });
-    return [cause];
-  }
-
-  private refused(message: string, stage: Stage, application: KubeObject): Promise<Finding[]> {
+    const refusal = errors.find((message) => REFUSED_DRY_RUN.test(message));
+    if (refusal === undefined) return [cannotCompare(application)];
     const entries = this.stagesOf(stage).flatMap((each) => this.output.entriesOf(each));
-    return refusedApply(message, entryNamedIn(message, entries), application, this.cluster);
+    return refusedApply(refusal, entryNamedIn(refusal, entries), object, this.cluster);
   }
 
   /** What keeps the output from the cluster, whatever the earlier waves do. */
@@ -126,79 +108,50 @@ export class ArgoCd implements Engine {
     if (elsewhere.length > 0) {
       return [applicationNotApplied(stage, this.output, outdatedLines([{ ...wiring, differences: elsewhere }]))];
     }
-    const revision = stringAt(application, 'status', 'sync', 'revision');
-    if (this.commits.compare(revision, paths) === 'differs') return [this.stale(lag)];
+    if (this.commits.compare(application.revision, paths) === 'differs') return [this.stale(lag)];
 
-    const { phase, revision: syncing, results } = operationOf(application);
-    if (phase !== 'Running' && !isAutomated(application) && !isAllSynced(application)) return [syncOff(application)];
-    if (syncing !== revision) return [];
-    const failed = results.filter((result) => stringAt(result, 'status') === 'SyncFailed');
-    const causes = failed.map((result) => {
-      const entry = this.output.snapshot.get(keyOf(identityIn(result)));
-      return refusedApply(stringAt(result, 'message') ?? '', entry, application, this.cluster);
-    });
+    const { phase, revision, refusals } = application.operation;
+    if (phase !== 'Running' && !application.isAutomated && !application.isSynced) return [syncOff(application)];
+    if (revision !== application.revision) return [];
+    const causes = refusals.map(({ key, message }) =>
+      refusedApply(message, this.output.snapshot.get(key), application.object, this.cluster),
+    );
     return (await Promise.all(causes)).flat();
   }
 
   /** Why a stage is not synced although every wave before it is live. */
   private delay(lag: Lag): Finding {
     const { application, evidence, paths } = lag;
-    const { name } = application.metadata;
-    const revision = stringAt(application, 'status', 'sync', 'revision');
-    const { phase, message, revision: syncing } = operationOf(application);
-
-    const isRetrying = message?.includes('Retrying attempt') === true;
-    if (phase === 'Running' && !isRetrying && syncing && revision && syncing !== revision) {
-      return stuck('sync-held', application, {
-        message: `a sync of the older commit ${shortRevision(syncing)} still runs, and ${shortRevision(revision)} waits behind it`,
-        evidence: [message],
-        fix: `end it with \`argocd app terminate-op ${name}\`; controller.sync.timeout.seconds ends such syncs by itself`,
-      });
+    const fault = syncFault(application);
+    if (fault) return fault;
+    const { object, description, operation } = application;
+    if (!application.isSynced || operation.phase === 'Running') {
+      return reconciling(object, `Argo CD has yet to sync ${description}`, [operation.message, ...evidence]);
     }
-    if ((phase === 'Failed' || phase === 'Error' || isRetrying) && syncing === revision) {
-      return stuck('sync-failed', application, {
-        message: `the sync of ${describe(application)} has failed`,
-        evidence: [message],
-        fix: isRetrying
-          ? 'mend what the message names; Argo CD tries again'
-          : `mend what the message names, then push a commit or run \`argocd app sync ${name}\``,
-      });
-    }
-    if (isAllSynced(application) && phase !== 'Running') {
-      if (this.hub === this.cluster && !isForOwnCluster(application)) return otherCluster(application, evidence);
-      if (this.commits.compare(revision, paths) !== 'same') return this.stale(lag);
-      return stuck('synced-but-differs', application, {
-        message: `${describe(application)} says Synced at your commit, but the objects are not the output's`,
-        evidence,
-        fix: `run \`argocd app get ${name} --hard-refresh\`, since it may have compared from its cache`,
-      });
-    }
-    return reconciling(application, `Argo CD has yet to sync ${describe(application)}`, [message, ...evidence]);
+    if (this.hub === this.cluster && !application.isForOwnCluster) return otherCluster(application, evidence);
+    if (this.commits.compare(application.revision, paths) !== 'same') return this.stale(lag);
+    return syncedButDiffers(application, evidence);
   }
 
   /** What is left to say of an Application when a stage's objects are the output's. */
-  private unfinished(application: KubeObject): Finding[] {
-    const name = describe(application);
-    if (stringAt(application, 'status', 'sync', 'revision') === undefined) {
-      return [reconciling(application, `Argo CD has yet to look at ${name}`, [])];
-    }
-    if (!isAutomated(application)) this.notes.add(`${name} does not sync by itself`);
+  private unfinished({ object, description, revision, isAutomated }: LiveApplication): Finding[] {
+    if (revision === undefined) return [reconciling(object, `Argo CD has yet to look at ${description}`, [])];
+    if (!isAutomated) this.notes.add(`${description} does not sync by itself`);
     return [];
   }
 
   private stale({ application, paths, evidence }: Lag): Finding {
     const fetched = {
-      holder: identityOf(application),
-      revision: stringAt(application, 'status', 'sync', 'revision') ?? 'no revision',
-      refresh: `argocd app get ${application.metadata.name} --refresh`,
+      holder: identityOf(application.object),
+      revision: application.revision ?? 'no revision',
+      refresh: `${application.command('get')} --refresh`,
     };
     return otherRevision(fetched, paths, this.commits, evidence);
   }
 
   /** What the Application has, and the output does not. A protected object stays for good, and does not count. */
-  private async leftOver(application: KubeObject): Promise<Identity[]> {
-    const identities = listAt(application, 'status', 'resources').map(identityIn);
-    const others = identities.filter((identity) => !this.output.snapshot.get(keyOf(identity)));
+  private async leftOver(application: LiveApplication): Promise<Identity[]> {
+    const others = application.resources.filter((identity) => !this.output.snapshot.get(keyOf(identity)));
     const reads = await Promise.all(others.map((identity) => this.cluster.get(identity)));
     return others.filter((_, index) => {
       const read = reads[index];
@@ -216,76 +169,9 @@ export class ArgoCd implements Engine {
   }
 }
 
-export function applicationNotApplied(stage: Stage, { prefix }: ClusterOutput, differences: string[]): Finding {
-  const { object } = stage.application!;
-  return stuck('application-not-applied', object, {
-    message: `${describe(object)} ${differences.length > 0 ? "is not the output's" : 'is not in the cluster'}`,
-    evidence: differences,
-    fix: `sync your app of apps, or run \`kubectl apply --server-side -k ${prefix}${ARGO_CD_FOLDER}\``,
-  });
-}
-
-function syncOff(application: KubeObject): Finding {
-  return stuck('sync-off', application, {
-    message: `automated sync is turned off for ${describe(application)}`,
-    fix: `run \`argocd app sync ${application.metadata.name}\`, or apply the output's Application to turn it on again`,
-  });
-}
-
-function otherCluster(application: KubeObject, evidence: readonly string[]): Finding {
-  return stuck('other-cluster', application, {
-    message: `${describe(application)} is Synced, but deploys to another cluster than the one that has it`,
-    evidence,
-    fix: 'give that cluster as --context, and this one as --argo-cd-context',
-  });
-}
-
-interface Operation {
-  readonly phase?: string;
-  readonly message?: string;
-  readonly revision?: string;
-  readonly results: readonly unknown[];
-}
-
-/** The sync that runs, or else the last one. */
-function operationOf(application: KubeObject): Operation {
-  const state = field(application, 'status', 'operationState');
-  return {
-    phase: stringAt(state, 'phase'),
-    message: stringAt(state, 'message'),
-    revision: stringAt(state, 'syncResult', 'revision') ?? stringAt(state, 'operation', 'sync', 'revision'),
-    results: listAt(state, 'syncResult', 'resources'),
-  };
-}
-
-function identityIn(resource: unknown): Identity {
-  const text = (key: string): string => stringAt(resource, key) ?? '';
-  return { group: text('group'), kind: text('kind'), namespace: text('namespace'), name: text('name') };
-}
-
-function syncStatesOf(application: KubeObject): Map<string, string | undefined> {
-  const resources = listAt(application, 'status', 'resources');
-  return new Map(resources.map((resource) => [keyOf(identityIn(resource)), stringAt(resource, 'status')]));
-}
-
 function outOfSyncLines(objects: readonly Examined[], states: ReadonlyMap<string, string | undefined>): string[] {
   const outOfSync = objects.filter(({ entry }) => states.get(entry.key) === 'OutOfSync');
   return outOfSync.map(({ entry }) => `${describe(entry.object)} is OutOfSync`);
-}
-
-function isAllSynced(application: KubeObject): boolean {
-  return stringAt(application, 'status', 'sync', 'status') === 'Synced';
-}
-
-function isAutomated(application: KubeObject): boolean {
-  const automated = field(application, 'spec', 'syncPolicy', 'automated');
-  return isFields(automated) && automated.enabled !== false;
-}
-
-function isForOwnCluster(application: KubeObject): boolean {
-  return ['server', 'name'].some((key) =>
-    OWN_CLUSTER.includes(stringAt(application, 'spec', 'destination', key) ?? ''),
-  );
 }
 
 /**

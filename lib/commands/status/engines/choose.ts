@@ -5,10 +5,12 @@ import type { Commits } from '../commits';
 import { cannotRead, type Finding } from '../finding';
 import type { ClusterView } from '../model';
 import type { ClusterOutput, Stage } from '../stages';
-import { applicationNotApplied, ArgoCd } from './argo-cd';
+import { ArgoCd } from './argo-cd';
+import { applicationNotApplied } from './argo-cd-findings';
 import { ObjectsAlone } from './objects-alone';
 import type { Engine, EngineName } from './engine';
-import { entryNotApplied, Flux } from './flux';
+import { Flux } from './flux';
+import { entryNotApplied } from './flux-entry';
 
 export interface Surroundings {
   readonly output: ClusterOutput;

@@ -88,11 +88,12 @@ export class LiveKustomization {
   ): Promise<Finding[]> {
     const { object, reason, message = '' } = this;
     if (conditionOf(object, 'Ready')?.status !== 'False' || !this.isAboutThisSpec()) return [];
-    if (reason === 'DependencyNotReady' || reason === 'HealthCheckFailed') return [];
+    if (['DependencyNotReady', 'HealthCheckFailed', 'HealthCheckCanceled'].includes(reason ?? '')) return [];
     const isAboutFiles = ['ReconciliationFailed', 'BuildFailed', 'PruneFailed'].includes(reason ?? '');
     if (isAboutFiles && this.attemptedRevision !== revision) return [];
-    if (reason === 'ReconciliationFailed')
+    if (reason === 'ReconciliationFailed') {
       return refusedApply(message, entryNamedIn(message, entries), object, cluster);
+    }
 
     const failure = FAILURES[reason ?? ''] ?? OTHER_FAILURE;
     const details = { message: `${describe(object)} ${failure.what}`, evidence: [`${reason}: ${message}`] };

@@ -10,6 +10,7 @@ import { compareObject, type Examined, isOutdated, outdatedLines } from '../obje
 import type { ClusterOutput, Order, Stage } from '../stages';
 import { judgeObjects } from './objects-alone';
 import type { Engine, Verdict } from './engine';
+import { entryNotApplied, entryOfOtherCluster } from './flux-entry';
 import { LiveKustomization } from './flux-kustomization';
 import { type Source, sourceOf } from './flux-source';
 import { drift, otherRevision, reconciling } from './revision';
@@ -93,7 +94,7 @@ export class Flux implements Engine {
 
     // What Flux itself wrote from these very files is right, whatever a webhook or a patch has made of it.
     const isTrusted = hasOutput && live !== undefined && live.isDoneWith(source.revision);
-    const checked = isTrusted ? objects.map(withoutAppliedDifferences) : objects;
+    const checked = isTrusted ? objects.map(withoutOwnDifferences) : objects;
     const outdated = checked.filter(isOutdated);
     const evidence = outdatedLines(outdated);
     const leftOver = isTrusted ? [] : (live?.leftOver(new Set(entries.map(({ key }) => key))) ?? []);
@@ -109,6 +110,8 @@ export class Flux implements Engine {
   /** What keeps the output from a Kustomization, or makes it fail, whatever the waves before it do. */
   private async obstacles(pass: Pass): Promise<readonly Finding[]> {
     const { wiring, live, source, paths, evidence } = pass;
+    const mixUp = entryOfOtherCluster((await this.entry()).wiring);
+    if (mixUp) return [mixUp];
     if (wiring.findings.length > 0) return wiring.findings;
     const isEntry = wiring.entry === this.output.fluxEntry;
     if (isEntry && !live) return [entryNotApplied(this.output, [])];
@@ -119,8 +122,9 @@ export class Flux implements Engine {
     }
     if (source.revision === undefined && source.fault?.health !== 'unknown') return [source.fault!];
     if (evidence.length > 0 && this.commits.compare(source.revision, paths) === 'differs') return [this.stale(pass)];
-    if (!live || isOutdated(wiring))
+    if (!live || isOutdated(wiring)) {
       return isEntry ? [entryNotApplied(this.output, outdatedLines([wiring]))] : this.unwired(pass);
+    }
     return live.failure(source.revision, pass.entries, this.cluster);
   }
 
@@ -207,18 +211,8 @@ export class Flux implements Engine {
   }
 }
 
-export function entryNotApplied({ fluxEntry, prefix }: ClusterOutput, differences: readonly string[]): Finding {
-  const { object, file } = fluxEntry!;
-  const state = differences.length > 0 ? "is not the output's" : 'is not in the cluster';
-  return stuck('entry-not-applied', object, {
-    message: `the entry, ${describe(object)}, which applies the waves, ${state}`,
-    evidence: differences,
-    fix: `check the Kustomization of yours that points at ${prefix || './'}, or run \`kubectl apply --server-side -f ${prefix}${file}\``,
-  });
-}
-
-function withoutAppliedDifferences(object: Examined): Examined {
-  return { ...object, differences: object.differences.filter(({ isApplied }) => !isApplied) };
+function withoutOwnDifferences(object: Examined): Examined {
+  return { ...object, differences: object.differences.filter(({ isByEngine }) => !isByEngine) };
 }
 
 /**

@@ -2,6 +2,7 @@ import { describe, type Identity, type KubeObject } from '../../../manifest/obje
 import { type Commits, shortRevision } from '../commits';
 import { type Finding, progressing, stuck } from '../finding';
 import { type Examined, outdatedLines } from '../objects/examine';
+import { withInstallWarning } from '../objects/install-jobs';
 
 /** What an engine has fetched. */
 export interface Fetched {
@@ -54,7 +55,7 @@ export function drift(objects: readonly Examined[], fix: string): Finding {
   const cause = stuck('drift', entry.object, {
     message: 'it was changed or deleted in the cluster after the output was applied',
     evidence: outdatedLines(objects),
-    fix,
+    fix: withInstallWarning(fix, objects),
   });
   return { ...cause, entry };
 }

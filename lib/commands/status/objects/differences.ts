@@ -13,8 +13,8 @@ import {
   stringAt,
 } from '../../../manifest/object';
 import { isEncrypted } from '../../../manifest/sops';
-import { hadValue } from '../cluster/secret-values';
-import { hasFields, type Share, sharesOf, sharesOfField, sharesOfItem } from './owners';
+import { hadValue, valuesIn } from '../cluster/secret-values';
+import { hasFields, hasItems, type Share, sharesOf, sharesOfField, sharesOfItem } from './owners';
 
 /** A field in which a live object is not what the output says. */
 export interface Difference {
@@ -23,6 +23,8 @@ export interface Difference {
   readonly values?: { readonly wanted: string; readonly live: string };
   /** The live value came with an apply: of another version of the output, or of this one, changed on admission. */
   readonly isApplied: boolean;
+  /** That apply was an engine's, and nobody has applied over it by hand. */
+  readonly isByEngine: boolean;
   /** The output does not have the field at all. */
   readonly isExtra?: boolean;
   /** Whoever else has set it. */
@@ -62,20 +64,24 @@ const OWNED_DEFAULTS: Readonly<Fields> = {
   volumeMode: 'Filesystem',
 };
 /** Maps that are owned as a whole. For any other, an owner without fields has sent `{}`, and the rest is defaults. */
-const ATOMIC_MAP = /(?:[sS]elector|Ref)$/;
+const ATOMIC_MAP = /(?:[sS]elector|Ref|^requiredDuringSchedulingIgnoredDuringExecution)$/;
 /** The maps and fields that hold quantities, which the API server rewrites: `0.5` becomes `500m`. */
 const QUANTITIES =
   /^(?:limits|requests|hard|capacity|default|defaultRequest|m(?:in|ax)\w*|podFixed|target|emptyDir|resourceFieldRef)$/;
-const VARIABLE = /\$\{[^}]*\}/;
+/** What Flux replaces: a variable, or `$$` with `$`. */
+const VARIABLE = /\$\$|\$\{[^}]*\}/;
+/** The managers that set `replicas` for a HorizontalPodAutoscaler, for KEDA, and for the proportional autoscaler. */
+const AUTOSCALER = /^kube-controller-manager$|^keda|autoscaler/;
 
-/** `hasVariables`: Flux substitutes `${NAME}` in this object. */
+/** `hasVariables`: Flux substitutes `${NAME}` in this object's wave. */
 export function differencesOf(wanted: KubeObject, live: KubeObject, hasVariables: boolean): Difference[] {
   if (isAppliedOnlyOnce(wanted)) return [];
-  const comparison = new Comparison(!isCustomResource(wanted), hasVariables);
+  const isSubstituted = hasVariables && !hasFluxSetting(wanted, FLUX.substitute, 'disabled');
+  const comparison = new Comparison(!isCustomResource(wanted), isSubstituted);
   const root = { path: [], shares: sharesOf(live), lastApplied: lastAppliedOf(live) };
   comparison.compare(comparable(wanted, wanted), comparable(live, wanted), root);
   if (isKind(wanted, 'Secret') && !isFilledInCluster(wanted)) comparison.compareSecret(wanted, live, root);
-  return comparison.differences.filter((difference) => !isAutoscaled(difference));
+  return comparison.differences.filter((difference) => !isSetByController(difference));
 }
 
 function isAppliedOnlyOnce(object: KubeObject): boolean {
@@ -84,8 +90,11 @@ function isAppliedOnlyOnce(object: KubeObject): boolean {
   return hasFluxSetting(object, FLUX.reconcile, 'disabled');
 }
 
-function isAutoscaled({ path, changedBy }: Difference): boolean {
-  return path.join('.') === 'spec.replicas' && changedBy === 'kube-controller-manager';
+/** The output's value is only a start: an autoscaler's `replicas`, or a placeholder for an injected `caBundle`. */
+function isSetByController({ path, changedBy }: Difference): boolean {
+  if (changedBy === undefined) return false;
+  if (path.join('.') === 'spec.replicas') return AUTOSCALER.test(changedBy);
+  return path.at(-1) === 'caBundle' && !DATA.includes(String(path[0])) && !changedBy.startsWith('kubectl');
 }
 
 /** Without what the cluster keeps or fills. */
@@ -122,12 +131,7 @@ class Comparison {
 
   /** The view has kept no values in the Secret. Those of an encrypted one are unknown, so only its keys count. */
   public compareSecret(wanted: KubeObject, live: KubeObject, root: Place): void {
-    const values = new Map<string, Buffer>();
-    for (const [section, encoding] of [['data', 'base64'] as const, ['stringData', 'utf8'] as const]) {
-      for (const [key, value] of Object.entries(fieldsAt(wanted, section))) {
-        values.set(key, Buffer.from(typeof value === 'string' ? value : '', encoding));
-      }
-    }
+    const values = valuesIn(wanted);
     const data = atField(root, 'data');
     const liveKeys = Object.keys(fieldsAt(live, 'data'));
     for (const [key, value] of values) {
@@ -161,8 +165,10 @@ class Comparison {
     const wasSent = !isUnset(place.lastApplied) || (share !== undefined && !share.isInsideAtomic);
     if (wasSent && isFields(value) && Object.keys(value).length > 0) return this.compareMaps({}, value, place);
     const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind;
-    if (!(wasSent || isNoDefault) || isEmpty(value)) return;
-    this.differences.push({ path: place.path, isApplied: true, isExtra: true });
+    // The API server keeps a `false` or a `0` only where it is not the same as nothing, as in `runAsUser: 0`.
+    const isKeptZero = wasSent && (value === false || value === 0);
+    if (!(wasSent || isNoDefault) || (isEmpty(value) && !isKeptZero)) return;
+    this.differences.push({ path: place.path, isApplied: true, isByEngine: isByEngine(place), isExtra: true });
   }
 
   private compareLists(wanted: readonly unknown[], live: readonly unknown[], place: Place): void {
@@ -177,7 +183,9 @@ class Comparison {
     };
     // Such as a sidecar, or a ServiceAccount's pull Secret.
     const own = this.isOfBuiltInKind ? live.filter((item) => !isAddedByOthers(item)) : live;
-    if (own.length !== wanted.length) return this.add(place);
+    if (own.length !== wanted.length) {
+      return this.add({ ...place, shares: place.shares.filter((share) => hasItems(share, wanted.length)) });
+    }
     wanted.forEach((item, index) => this.compare(item, own[index], atItem(place, index, own[index])));
   }
 
@@ -185,10 +193,12 @@ class Comparison {
     if (wanted === live) return true;
     // The API server drops most empty values.
     if (isEmpty(wanted)) return isUnset(live) || this.isFilled(live, path);
-    if (live === undefined || typeof live === 'object') return false;
     if (this.hasVariables && typeof wanted === 'string' && VARIABLE.test(wanted)) {
-      return hasInOrder(typeof live === 'string' ? live : JSON.stringify(live), wanted.split(VARIABLE));
+      // A variable may be empty.
+      const text = live ?? '';
+      return hasInOrder(typeof text === 'string' ? text : JSON.stringify(text), wanted.split(VARIABLE));
     }
+    if (live === undefined || typeof live === 'object') return false;
     const quantity = QUANTITIES.test(String(path.at(-2))) ? parseQuantity(wanted) : undefined;
     return quantity !== undefined && quantity === parseQuantity(live);
   }
@@ -200,16 +210,23 @@ class Comparison {
     return FILLED_WHEN_EMPTY.has(key) || (this.isOfBuiltInKind && typeof live === 'string' && CHOICE.test(live));
   }
 
-  private add({ path, shares, lastApplied }: Place, wanted?: unknown, live?: unknown): void {
+  private add(place: Place, wanted?: unknown, live?: unknown): void {
+    const { path, shares, lastApplied } = place;
     const isApplied = shares.some(({ isApplier }) => isApplier) || (live !== undefined && lastApplied === live);
     const isShown = SHOWN.has(String(path.at(-1))) && !DATA.includes(String(path[0])) && live !== undefined;
     this.differences.push({
       path,
       values: isShown ? { wanted: JSON.stringify(wanted), live: JSON.stringify(live) } : undefined,
       isApplied,
+      isByEngine: isByEngine(place),
       changedBy: isApplied ? undefined : shares[0]?.manager,
     });
   }
+}
+
+function isByEngine({ shares, lastApplied }: Place): boolean {
+  const appliers = shares.filter(({ isApplier }) => isApplier);
+  return lastApplied === undefined && appliers.length > 0 && appliers.every(({ isEngine }) => isEngine);
 }
 
 function atField({ path, shares, lastApplied }: Place, key: string): Place {

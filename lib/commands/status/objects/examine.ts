@@ -34,7 +34,7 @@ export async function compareObject(entry: Entry, cluster: ClusterView, hasVaria
 export async function examineObject(entry: Entry, cluster: ClusterView, hasVariables: boolean): Promise<Examined> {
   const compared = await compareObject(entry, cluster, hasVariables);
   if (!compared.live) return compared;
-  const { health, causes } = await diagnose({ wanted: entry.object, live: compared.live }, cluster);
+  const { health, causes } = await diagnose(compared.live, cluster);
   if (health === 'ready') return compared;
   return { ...compared, findings: causes.map((cause) => ({ ...cause, health, entry })) };
 }

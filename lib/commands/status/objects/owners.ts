@@ -1,4 +1,4 @@
-import { ARGO } from '../../../manifest/annotations';
+import { annotation, ARGO } from '../../../manifest/annotations';
 import { field, type Fields, fieldsAt, isFields, type KubeObject, listAt, stringAt } from '../../../manifest/object';
 
 /** One manager's share of an object, from `metadata.managedFields`, at some field of it. */
@@ -6,6 +6,7 @@ export interface Share {
   readonly manager: string;
   /** It applied the output, on the server side. Such a manager owns what it sent, and no default. */
   readonly isApplier: boolean;
+  readonly isEngine: boolean;
   readonly fields: Fields;
   /** The field lies inside a list or a map that is owned as a whole. */
   readonly isInsideAtomic?: boolean;
@@ -16,11 +17,14 @@ const SYNC_WAVE = ['f:metadata', 'f:annotations', `f:${ARGO.wave}`];
 const ENGINES = ['kustomize-controller', 'argocd-controller'];
 
 export function sharesOf(live: KubeObject): Share[] {
+  // A plain chart's objects have no such mark.
+  const isUnmarked = annotation(live, ARGO.wave) === undefined;
   return listAt(live.metadata, 'managedFields').map((entry) => {
     const manager = stringAt(entry, 'manager') ?? '';
     const fields = fieldsAt(entry, 'fieldsV1');
-    const hasOutput = ENGINES.includes(manager) || field(fields, ...SYNC_WAVE) !== undefined;
-    return { manager, fields, isApplier: hasOutput && stringAt(entry, 'operation') === 'Apply' };
+    const isEngine = ENGINES.includes(manager);
+    const hasOutput = isEngine || (isUnmarked ? manager === 'kubectl' : field(fields, ...SYNC_WAVE) !== undefined);
+    return { manager, fields, isEngine, isApplier: hasOutput && stringAt(entry, 'operation') === 'Apply' };
   });
 }
 
@@ -34,6 +38,11 @@ export function sharesOfItem(shares: readonly Share[], item: unknown): Share[] {
 
 export function hasFields({ fields }: Share): boolean {
   return Object.keys(fields).length > 0;
+}
+
+/** Whether a share of a list has so many items. An edit takes a removed item from its owner; a webhook does not. */
+export function hasItems(share: Share, count: number): boolean {
+  return !hasFields(share) || Object.keys(share.fields).filter((name) => name !== '.').length >= count;
 }
 
 function below(shares: readonly Share[], childOf: (fields: Fields) => unknown): Share[] {

@@ -1,16 +1,14 @@
 import { groupBy } from '../../../base/collections';
 import { plural } from '../../../base/text';
-import { runsAt } from '../../../manifest/hooks';
-import { isJob } from '../../../manifest/kinds';
 import { describe, identityOf, keyOf } from '../../../manifest/object';
-import { isTrue } from '../causes/conditions';
 import type { EngineName } from '../engines/engine';
 import type { Finding } from '../finding';
 import type { Look } from '../look';
-import type { Examined } from '../objects/examine';
+import { finishedInstallNotes } from '../objects/install-jobs';
 import type { SourceApp } from '../source-app';
 import { type ClusterOutput, FLUX_ENTRY, type Stage } from '../stages';
 import { isLive, type Traced, type Wait } from '../trace';
+import { withFlags } from './commands';
 import { hideSecrets } from './hide';
 import type { CauseReport, ReleaseReport, Report, State, WaitReport, WaveName, WaveReport } from './model';
 
@@ -35,11 +33,11 @@ export function buildReport(look: Look, output: ClusterOutput, app: SourceApp): 
     return { name, state: worstOf(waves.map(({ state }) => state)), waves };
   });
   const ofEngine = [...look.engine.notes].filter((note) => !causes.some(({ message }) => message === note));
-  const notes = [...ofEngine, ...shown.flatMap(({ objects }) => objects.flatMap(finishedInstallNote))];
+  const notes = [...ofEngine, ...shown.flatMap(({ objects }) => objects.flatMap(finishedInstallNotes))];
   if (app.note) notes.push(app.note);
   return {
     live: causes.length === 0,
-    context: look.context,
+    context: look.connection.context,
     cluster: output.cluster || undefined,
     engine: look.engine.name,
     releases,
@@ -105,6 +103,7 @@ function causeReport(
   const { id, health, object, entry } = finding;
   const firstWave = stages.find(({ stage }) => stage.release !== FLUX_ENTRY) ?? stages.at(0);
   const stage = (entry && output.stageOf(entry)) ?? firstWave?.stage ?? look.wanted[0];
+  const connection = object.kind === 'Application' && !entry ? (look.hub ?? look.connection) : look.connection;
   const hide = (text: string): string => hideSecrets(text, look.secrets, object);
   // As one text, since a private key in a log spans lines.
   const lines = hide(finding.evidence.join('\n'))
@@ -127,7 +126,7 @@ function causeReport(
     object,
     message: hide(finding.message),
     evidence,
-    fix: hideSecrets(finding.fix, [], object),
+    fix: withFlags(hideSecrets(finding.fix, [], object), connection.flags),
     subject: entry && identityOf(entry.object),
     file: entry && output.prefix + entry.file,
     construct: entry && app.constructOf(entry),
@@ -141,13 +140,6 @@ function whyOf({ via, need }: Wait, waiting: Stage, engine: EngineName, ofApp: s
   if (via.release === waiting.release) return "a release's waves go in order";
   const isShared = engine !== 'flux' && via.application !== undefined && via.application === waiting.application;
   return isShared ? 'they share an Application, which syncs wave by wave' : 'its Kustomization depends on that one';
-}
-
-/** Only the cluster knows when an install has finished. */
-function finishedInstallNote({ entry: { object }, live }: Examined): string[] {
-  if (!live || !isJob(object) || runsAt(object) !== 'install' || !isTrue(live, 'Complete')) return [];
-  const risk = `${describe(object)} runs only at install and has finished; if it is deleted, it runs again on live data`;
-  return [`${risk}. Add --installed (installed: true in HelmChart), drop any --rerun for it, and commit`];
 }
 
 function nameOf({ release, wave }: Stage): WaveName {

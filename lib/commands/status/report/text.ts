@@ -19,6 +19,8 @@ const MOST_CAUSES = 20;
 /** A line of a report is cut at 400 characters, and an engine's error often ends in its cause. */
 const EVIDENCE_PIECE = /.{1,380}(?: |$)|.{1,380}/gsu;
 const MOST_PIECES = 4;
+/** A command that is cut short may name another object. */
+const LONGEST_FIX = 2000;
 
 export function toText(report: Report, color: boolean): string {
   const { context, cluster, engine, releases, causes, notes } = report;
@@ -75,7 +77,7 @@ function causeLines(cause: CauseReport): Line[] {
   if (holdsUp.length > MOST_WAITS) {
     lines.push(line('detail', 1, `and it holds up ${plural(holdsUp.length - MOST_WAITS, 'more release')}`));
   }
-  return [...lines, line('effect', 1, `fix: ${cause.fix}`)];
+  return [...lines, line('effect', 1, `fix: ${cause.fix}`, LONGEST_FIX)];
 }
 
 function waveName({ release, wave }: WaveName): string {

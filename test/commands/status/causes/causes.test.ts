@@ -311,3 +311,70 @@ test('the end of a private key in a log is hidden', async () => {
   expect(text).toContain('log: Aborted');
   expect(pem.split('\n').filter((line) => text.includes(`log: ${line}\n`))).toEqual(['-----END PRIVATE KEY-----']);
 });
+
+test('an evicted pod is the cause until another has taken its place', async () => {
+  const cluster = recorded('unready');
+  const pod = cluster.one('Pod');
+  const successor = { ...pod, metadata: { ...pod.metadata, name: 'successor' } };
+  const message = 'Pod ephemeral local storage usage exceeds the total limit of containers 1Mi.';
+  pod.status = { phase: 'Failed', reason: 'Evicted', message };
+  const { ids, text } = await cluster.diagnose();
+  expect(ids).toEqual(['pod-failed']);
+  expect(text).toMatch(/Evicted: Pod ephemeral local storage.*raise its request or limit/s);
+
+  cluster.add(successor);
+  expect((await cluster.diagnose()).ids).toEqual(['probe-failing']);
+});
+
+test('a scheduling gate is named', async () => {
+  const cluster = recorded('unready');
+  const pod = cluster.one('Pod');
+  delete pod.spec.nodeName;
+  pod.spec.schedulingGates = [{ name: 'kueue.x-k8s.io/admission' }];
+  pod.status = { phase: 'Pending', conditions: [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated' }] };
+  const { health, ids, text } = await cluster.diagnose();
+  expect([health, ids]).toEqual(['progressing', ['unschedulable']]);
+  expect(text).toContain('the scheduling gate kueue.x-k8s.io/admission');
+});
+
+describe('a native sidecar', () => {
+  function withSidecar(name: string, statusFrom: string) {
+    const cluster = recorded(name);
+    const { spec, status } = cluster.one('Pod');
+    spec.initContainers = [{ name: 'proxy', restartPolicy: 'Always' }];
+    status.initContainerStatuses = [{ ...recorded(statusFrom).one('Pod').status.containerStatuses[0], name: 'proxy' }];
+    return cluster;
+  }
+
+  test.each(['Pending', 'Running'])('that crashes is the cause in a pod that is %s', async (phase) => {
+    const cluster = withSidecar('unready', 'crash');
+    cluster.one('Pod').status.phase = phase;
+    const { ids, text } = await cluster.diagnose();
+    expect(ids).toEqual(['crash-loop']);
+    expect(text).toContain('init container proxy keeps exiting');
+  });
+
+  test('that runs is no init container to wait for', async () => {
+    expect((await withSidecar('oom', 'healthy').diagnose()).ids).toEqual(['out-of-memory']);
+  });
+
+  test('that the kubelet has stopped is not why a Job failed', async () => {
+    const { ids, text } = await withSidecar('failed-job', 'failed-job').diagnose();
+    expect(ids).toEqual(['job-failed']);
+    expect(text).not.toContain('proxy');
+  });
+});
+
+test('a missing Secret is named before the kubelet has reported on the pod', async () => {
+  const cluster = recorded('no-secret');
+  cluster.one('Pod').status = { phase: 'Pending' };
+  cluster.remove('Event');
+  expect((await cluster.diagnose()).ids).toEqual(['missing-secret']);
+});
+
+test('a failed Job that is only for an install is not simply to be deleted', async () => {
+  const cluster = recorded('failed-job');
+  cluster.workload().metadata.annotations['hookless.dev/runs-at'] = 'install';
+  const [{ fix }] = (await cluster.diagnose()).causes;
+  expect(fix).toMatch(/if the release has data, add --installed.*if not, run kubectl delete job/);
+});

@@ -1,7 +1,5 @@
-import { diagnose } from '../../../../lib/commands/status/causes';
 import { isReady } from '../../../../lib/commands/status/causes/readiness';
 import { Recorded } from './recorded';
-import { RecordedView } from './recorded-view';
 
 const custom = (status?: object, apiVersion = 'example.com/v1', kind = 'Cache') => ({
   apiVersion,
@@ -13,11 +11,6 @@ const having = (type: string, status: string) => ({ conditions: [{ type, status 
 
 test('a ready object costs no read', async () => {
   expect(await new Recorded('healthy').diagnose()).toMatchObject({ health: 'ready', causes: [], reads: 0 });
-});
-
-test('an object that is not in the cluster is not applied', async () => {
-  const { health, causes } = await diagnose({ wanted: custom() }, new RecordedView([]));
-  expect([health, causes[0].id]).toEqual(['progressing', 'not-applied']);
 });
 
 test.each<[string, (deployment: any) => unknown, string]>([
@@ -59,16 +52,26 @@ test('a kind with a known condition is not ready without it, unless it is an ear
   expect(isReady(earlier)).toBe(true);
 });
 
-test('a StatefulSet needs only the pods above its partition updated, and none under OnDelete', () => {
+test('a StatefulSet needs only the pods above its partition updated', () => {
   const set = new Recorded('crash').workload();
   set.spec.replicas = 3;
   Object.assign(set.status, { replicas: 3, readyReplicas: 3, updatedReplicas: 1 });
   expect(isReady(set)).toBe(false);
   set.spec.updateStrategy.rollingUpdate.partition = 2;
   expect(isReady(set)).toBe(true);
+});
+
+test('a StatefulSet under OnDelete is not ready while a pod is broken or old', async () => {
+  const cluster = new Recorded('crash');
+  const set = cluster.workload();
   set.spec.updateStrategy = { type: 'OnDelete' };
-  set.status.readyReplicas = 0;
+  expect((await cluster.diagnose()).ids).toEqual(['crash-loop']);
+
+  cluster.one('Pod').status = new Recorded('healthy').one('Pod').status;
+  Object.assign(set.status, { readyReplicas: 1, updatedReplicas: 1 });
   expect(isReady(set)).toBe(true);
+  Object.assign(set.status, { updatedReplicas: 0, updateRevision: 'next' });
+  expect(await cluster.diagnose()).toMatchObject({ ids: ['old-pod'], text: expect.stringContaining('one at a time') });
 });
 
 test('a suspended Job holds nothing up', () => {

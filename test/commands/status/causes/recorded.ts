@@ -61,7 +61,7 @@ export class Recorded {
   public async diagnose({ live = this.workload(), forbidden = [] as string[] } = {}) {
     const view = new RecordedView(this.objects, forbidden);
     const clock = jest.spyOn(Date, 'now').mockReturnValue(RECORDED_AT);
-    const { health, causes } = await diagnose({ wanted: live, live }, view).finally(() => clock.mockRestore());
+    const { health, causes } = await diagnose(live, view).finally(() => clock.mockRestore());
     const text = causes.flatMap(({ message, evidence, fix }) => [message, ...evidence, fix]).join('\n');
     return { health, causes, ids: causes.map(({ id }) => id), text, reads: view.reads };
   }

@@ -1,0 +1,27 @@
+import { runsAt } from '../../../manifest/hooks';
+import { isJob } from '../../../manifest/kinds';
+import { describe, type KubeObject } from '../../../manifest/object';
+import { isTrue } from '../causes/conditions';
+import type { Examined } from './examine';
+
+/** How a Job that runs only at install leaves the output. */
+export const LEAVE_OUT = 'add --installed (installed: true in HelmChart), drop any --rerun for it, and commit';
+
+/** Only the cluster knows when an install has finished. */
+export function finishedInstallNotes({ entry: { object }, live }: Examined): string[] {
+  if (!live || !isInstallJob(object) || !isTrue(live, 'Complete')) return [];
+  const risk = `${describe(object)} runs only at install and has finished; if it is deleted, it runs again on live data`;
+  return [`${risk}. To prevent that, ${LEAVE_OUT}`];
+}
+
+/** A fix that applies these objects, after a warning if that would start a Job that runs only at install. */
+export function withInstallWarning(fix: string, objects: readonly Examined[]): string {
+  const job = objects.find(({ entry, isAbsent }) => isAbsent && isInstallJob(entry.object));
+  if (!job) return fix;
+  const risk = `an apply starts ${describe(job.entry.object)}, which is only for a first install`;
+  return `${risk}, so if the release has data, first ${LEAVE_OUT}; then ${fix}`;
+}
+
+function isInstallJob(object: KubeObject): boolean {
+  return isJob(object) && runsAt(object) === 'install';
+}
