@@ -41,9 +41,10 @@ export async function takeLook(question: Question): Promise<Look> {
 async function secretsAround({ objects, findings, stage }: Traced, cluster: ClusterView): Promise<KubeObject[]> {
   const own = objects.flatMap(({ live }) => (live && isKind(live, 'Secret') ? live : []));
   // A webhook that refuses a Secret may quote it.
-  const wanted = objects.flatMap(({ entry: { object } }) =>
-    isKind(object, 'Secret') ? withoutSecretValues(object) : [],
-  );
+  const wanted = [...objects, ...findings]
+    .flatMap(({ entry }) => entry?.object ?? [])
+    .filter((object) => isKind(object, 'Secret'))
+    .map(withoutSecretValues);
   const users = objects.filter(({ entry }) => findings.some((finding) => finding.entry?.key === entry.key));
   // A cause may lie in a pod that is not the output's, such as a webhook's.
   const pods = await Promise.all(findings.flatMap(({ object }) => (object.kind === 'Pod' ? cluster.get(object) : [])));

@@ -146,3 +146,28 @@ test('a variable may be empty, $$ is an escape, and neither counts in an object 
   const script = (text: string) => object('v1 ConfigMap', { data: { text } }, { annotations });
   expect(differencesOf(script('cd ${NEW}'), script('cd ${OLD}'), true)).toHaveLength(1);
 });
+
+test("a LimitRange's defaults are no difference, and a removed one of its own is", () => {
+  const managedFields = [applier({ 'f:spec': { 'f:limits': {} } })];
+  const limit = { type: 'Container', max: { cpu: '4' } };
+  const withDefault = (cpu: string) => {
+    const live = { spec: { limits: [{ ...limit, default: { cpu }, defaultRequest: { cpu } }] } };
+    return paths('v1 LimitRange', { spec: { limits: [limit] } }, live, { managedFields });
+  };
+  expect([withDefault('4'), withDefault('1')]).toEqual([[], ['spec.limits[0].default']]);
+});
+
+test('the tolerations that admission gives a bare Pod are no difference', () => {
+  const tolerating = (...keys: string[]) => ({ spec: { tolerations: keys.map((key) => ({ key })) } });
+  const live = tolerating('gpu', 'node.kubernetes.io/not-ready');
+  expect(paths('v1 Pod', tolerating('gpu'), live)).toEqual([]);
+  expect(paths('v1 Pod', tolerating('gpu', 'spot'), live)).toEqual(['spec.tolerations[1].key']);
+});
+
+test('a NetworkPolicy that still admits every namespace differs', () => {
+  const managedFields = [applier({ 'f:spec': { 'f:ingress': {} } })];
+  const from = (peer: object) => ({ spec: { ingress: [{ from: [{ podSelector: {}, ...peer }] }] } });
+  expect(
+    paths('networking.k8s.io/v1 NetworkPolicy', from({}), from({ namespaceSelector: {} }), { managedFields }),
+  ).toEqual(['spec.ingress[0].from[0].namespaceSelector']);
+});

@@ -140,6 +140,14 @@ test.each([
   expect(causes).toMatchObject(ids.map((id) => ({ id, evidence: [expect.stringContaining(message)] })));
 });
 
+test('a first install that is stuck has one cause, also once another commit has come', async () => {
+  const site = new Site(outputOf({}, (blog) => job(blog, 'migrate')));
+  site.one('migrate').status.conditions = [{ type: 'Failed', status: 'True' }];
+  const conditions = [{ ...READY, status: 'Unknown', reason: 'Progressing' }];
+  site.one('blog-wave-99').status = { observedGeneration: -1, lastAttemptedRevision: 'main@sha1:earlier', conditions };
+  expect((await site.report()).ids).toEqual(['job-failed']);
+});
+
 test("another cluster's entry is never to be replaced", async () => {
   const site = new Site(outputOf({ cluster: 'staging' }));
   const { causes } = await site.report({ output: outputOf({ cluster: 'prod' }) });

@@ -6,7 +6,7 @@ import type { Commits, Match } from '../commits';
 import { cannotRead, type Finding, progressing, stuck } from '../finding';
 import type { ClusterView } from '../model';
 import type { Difference } from '../objects/differences';
-import { compareObject, type Examined, isOutdated, outdatedLines } from '../objects/examine';
+import { compareObject, type Examined, isOutdated, isUnready, outdatedLines } from '../objects/examine';
 import type { ClusterOutput, Order, Stage } from '../stages';
 import { judgeObjects } from './objects-alone';
 import type { Engine, Verdict } from './engine';
@@ -65,7 +65,9 @@ export class Flux implements Engine {
     const isQueued = live!.reason === 'DependencyNotReady';
     const isPending = evidence.length > 0 || isQueued || !(live!.hasPassed || live!.hasApplied(source.revision));
     const otherwise = isQueued ? await this.unmetDependencies(pass) : [];
-    if (otherwise.length === 0) otherwise.push(...this.unfinished(pass));
+    // Flux's own wait for the objects would only repeat their causes.
+    const awaitsObjects = evidence.length === 0 && objects.some(isUnready);
+    if (otherwise.length === 0 && !awaitsObjects) otherwise.push(...this.unfinished(pass));
     return { ...known, isPending, otherwise };
   }
 

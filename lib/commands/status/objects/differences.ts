@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { annotation, FLUX, hasFluxSetting, LAST_APPLIED } from '../../../manifest/annotations';
 import { isFilledInCluster } from '../../../manifest/catalog';
 import { parseQuantity } from '../../../manifest/defaults';
@@ -167,7 +168,10 @@ class Comparison {
     const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind;
     // The API server keeps a `false` or a `0` only where it is not the same as nothing, as in `runAsUser: 0`.
     const isKeptZero = wasSent && (value === false || value === 0);
-    if (!(wasSent || isNoDefault) || (isEmpty(value) && !isKeptZero)) return;
+    // In a NetworkPolicy's peer, an empty selector selects all.
+    const isPeerSelector = ['from', 'to'].includes(String(place.path.at(-3))) && isFields(value);
+    const hasMeaning = !isEmpty(value) || isKeptZero || isPeerSelector;
+    if (!(wasSent || isNoDefault) || !hasMeaning) return;
     this.differences.push({ path: place.path, isApplied: true, isByEngine: isByEngine(place), isExtra: true });
   }
 
@@ -182,7 +186,9 @@ class Comparison {
       return hasApplier && !sharesOfItem(place.shares, item).some(({ isApplier }) => isApplier);
     };
     // Such as a sidecar, or a ServiceAccount's pull Secret.
-    const own = this.isOfBuiltInKind ? live.filter((item) => !isAddedByOthers(item)) : live;
+    let own = this.isOfBuiltInKind ? live.filter((item) => !isAddedByOthers(item)) : live;
+    // Admission appends to a bare Pod's, and no update may take one away.
+    if (this.isOfBuiltInKind && place.path.join('.') === 'spec.tolerations') own = own.slice(0, wanted.length);
     if (own.length !== wanted.length) {
       return this.add({ ...place, shares: place.shares.filter((share) => hasItems(share, wanted.length)) });
     }
@@ -239,8 +245,16 @@ function atItem({ path, shares, lastApplied }: Place, index: number, item: unkno
 
 function isOwnedDefault(key: string, holder: Fields, holderPath: FieldPath): boolean {
   if (DATA.includes(String(holderPath[0]))) return false;
+  if (holderPath.at(-2) === 'limits') return isLimitRangeDefault(key, holder);
   if (key === 'status') return holderPath.at(-2) === 'volumeClaimTemplates';
   return holder[key] === (key === 'targetPort' ? holder.port : field(OWNED_DEFAULTS, key));
+}
+
+/** A LimitRange's `default` falls back on its `max`, and `defaultRequest` on that or on `min`. */
+function isLimitRangeDefault(key: string, limit: Fields): boolean {
+  if (key === 'default') return isDeepStrictEqual(limit.default, limit.max);
+  const fallback = { ...fieldsAt(limit, 'min'), ...fieldsAt(limit, 'default') };
+  return key === 'defaultRequest' && isDeepStrictEqual(limit.defaultRequest, fallback);
 }
 
 function isUnset(value: unknown): boolean {

@@ -43,6 +43,11 @@ export function isOutdated({ isAbsent, differences }: Examined): boolean {
   return isAbsent || differences.length > 0;
 }
 
+/** Known not to be ready. */
+export function isUnready({ findings }: Examined): boolean {
+  return findings.some(({ health }) => health !== 'unknown');
+}
+
 /** How these objects are not what the output says, as evidence. */
 export function outdatedLines(objects: readonly Examined[]): string[] {
   return objects.flatMap(({ entry, isAbsent, lacksKind, differences }) => {
