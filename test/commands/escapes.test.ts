@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { chmodSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { COMMANDS } from '../../lib/cli/commands';
 import { hookless } from '../support/cli';
 import { ROOT, tempDir } from '../support/files';
@@ -17,7 +18,14 @@ const role = (name: string, annotations = {}) =>
 
 function project(name: string) {
   const hook = role(name, { 'helm.sh/hook': 'pre-delete' });
-  return tempDir({
+  const dir = tempDir({
+    'bin/kubectl': `#!${process.execPath}
+      const name = ${JSON.stringify(name)};
+      const answers = { config: 'prod', 'api-resources': 'roles rbac.authorization.k8s.io/v1 true Role' };
+      if (process.argv.includes('--context=silent') && process.argv[2] !== 'config') delete answers['api-resources'];
+      if (answers[process.argv[2]]) console.log(answers[process.argv[2]]);
+      else process.exitCode = 1;
+      console.error('the server says', name);`,
     'hook.yaml': stream(deployment('web'), hook),
     'twice.yaml': stream(role(name), role(name)),
     'old/all.yaml': stream(deployment('web'), role(name), {
@@ -34,6 +42,8 @@ function project(name: string) {
       for (const id of process.env.IDS.split(',')) new Manifest(shop, id, ${JSON.stringify(role(name))});
       app.synth();`,
   });
+  chmodSync(join(dir, 'bin/kubectl'), 0o755);
+  return dir;
 }
 
 /** Command lines that show the name. NAME stands for it; `synth` gets it twice, so that it has something to say. */
@@ -41,6 +51,7 @@ const RUNS: Record<string, string[]> = {
   init: ['NAME --from file:library.tgz'],
   synth: ['', '--cluster NAME'],
   plan: ['text', 'markdown', 'json'].map((format) => `--from old --to new --format ${format}`),
+  status: ['', '--format json', '--timeout 1s', '--context silent', 'NAME'].map((run) => `--output old ${run}`),
   revisions: ['list --lock-dir NAME'],
   graph: ['--format text'],
   adopt: ['text', 'json'].map((format) => `shop old/all.yaml -n shop --to new/all.yaml --format ${format}`),
@@ -62,8 +73,9 @@ describe.each([
 
   test.each(lines)('by %s', async (line) => {
     const args = line.split(' ').map((word) => (word === 'NAME' ? name : word));
-    const env = { IDS: args[0] === 'synth' ? 'a,b' : 'a' };
-    const { stdout, stderr } = await hookless(args, { cwd: project(name), env });
+    const cwd = project(name);
+    const env = { IDS: args[0] === 'synth' ? 'a,b' : 'a', PATH: [join(cwd, 'bin'), process.env.PATH].join(delimiter) };
+    const { stdout, stderr } = await hookless(args, { cwd, env });
     expect(stdout + stderr).not.toMatch(RAW);
     expect(stdout + stderr).toMatch(ESCAPED);
   });
