@@ -3,7 +3,6 @@ import { runsAt } from '../../../manifest/hooks';
 import { type KubeObject, stringAt } from '../../../manifest/object';
 import { referencesOf } from '../../../manifest/references';
 import { type Finding, progressing, stuck } from '../finding';
-import { LEAVE_OUT } from '../objects/install-jobs';
 import { explainAdmission } from './admission';
 import { type Condition, conditionsOf, showConditions } from './conditions';
 import { FAILED_PULL, showEvent, warningsOfLastPod } from './events';
@@ -14,6 +13,9 @@ import { explainNeeds } from './missing';
 import { explainPod } from './pod';
 import { isOwnedBy, newestFirst, type Pod, reportedContainers } from './pod-model';
 import { phaseOf } from './readiness';
+
+/** How a Job that runs only at install leaves the output. */
+export const LEAVE_OUT = 'add --installed (installed: true in HelmChart), drop any --rerun for it, and commit';
 
 /** Why a Job has not completed. */
 export async function explainJob(job: KubeObject, inquiry: Inquiry): Promise<Finding[]> {

@@ -2,10 +2,8 @@ import { runsAt } from '../../../manifest/hooks';
 import { isJob } from '../../../manifest/kinds';
 import { describe, type KubeObject } from '../../../manifest/object';
 import { isTrue } from '../causes/conditions';
+import { LEAVE_OUT } from '../causes/job';
 import type { Examined } from './examine';
-
-/** How a Job that runs only at install leaves the output. */
-export const LEAVE_OUT = 'add --installed (installed: true in HelmChart), drop any --rerun for it, and commit';
 
 /** Only the cluster knows when an install has finished. */
 export function finishedInstallNotes({ entry: { object }, live }: Examined): string[] {
