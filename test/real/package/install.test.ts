@@ -160,7 +160,7 @@ test('it renders', () => {
         await commitAll(infra);
 
         writeFiles(infra, { 'main.ts': readFileSync(join(infra, 'main.ts'), 'utf8').replace('Hello', 'Goodbye') });
-        expect(await npm(infra, 'run', 'plan')).toMatch(/\+<h1>Goodbye/);
+        expect(await npm(infra, 'run', 'plan')).toContain('-> "<h1>Goodbye</h1>"');
       },
       MINUTES,
     );
