@@ -4,9 +4,11 @@ import { LIMITS, overLimit } from '../base/limits';
 import { HooklessError } from '../base/problems';
 import { decodeText } from '../manifest/read/text';
 import { errorCode } from './files';
+import { runAside } from './side-by-side';
 
 /** What CI systems give as the previous commit of a first push. */
 const NO_COMMIT = /^0{40,}$/;
+const ASIDE_MS = 60_000;
 
 /** A git work tree, read through the user's own `git`. */
 export class Repository {
@@ -80,13 +82,19 @@ export class Repository {
     return texts;
   }
 
-  /** The paths below a folder where git cannot vouch that the work tree has what a commit has. It reads no file. */
-  public touchedSince(commit: string, folder: string): Set<string> {
+  /**
+   * The paths below a folder where git cannot vouch that the work tree has what a commit has. It reads no file.
+   * Git works while the caller goes on, and the function that this gives waits for it.
+   */
+  public startTouchedSince(commit: string, folder: string): () => Set<string> {
     const pathspec = ['--', `:(literal)${folder}`];
-    const differing = this.records(['diff-index', '--name-only', '--no-renames', '-z', commit, ...pathspec]);
-    // Git does not look at a file that is marked assume-unchanged or skip-worktree, and tags it with another letter.
-    const unwatched = this.records(['ls-files', '-v', '-z', ...pathspec]).filter((record) => !record.startsWith('H '));
-    return new Set([...differing, ...unwatched.map((record) => record.slice('H '.length))]);
+    const differing = this.startRecords(['diff-index', '--name-only', '--no-renames', '-z', commit, ...pathspec]);
+    return () => {
+      // Git does not look at a file that is marked assume-unchanged or skip-worktree, and tags it with another letter.
+      const tagged = this.records(['ls-files', '-v', '-z', ...pathspec]);
+      const unwatched = tagged.filter((record) => !record.startsWith('H '));
+      return new Set([...differing(), ...unwatched.map((record) => record.slice('H '.length))]);
+    };
   }
 
   /** The tracked files below a folder whose content differs from a commit's. */
@@ -128,7 +136,17 @@ export class Repository {
   }
 
   private records(args: readonly string[]): string[] {
-    return this.run(args).toString().split('\0').filter(Boolean);
+    return recordsIn(this.run(args));
+  }
+
+  private startRecords(args: readonly string[]): () => string[] {
+    const options = { cwd: this.root, env: { ...process.env }, maxBuffer: Infinity, timeout: ASIDE_MS };
+    const wait = runAside({ program: 'git', args, options });
+    return () => {
+      const { status, stdout } = wait();
+      // A second run reports the failure, or has the time that this one lacked.
+      return status === 0 ? recordsIn(stdout) : this.records(args);
+    };
   }
 
   private hasCommits(): boolean {
@@ -144,6 +162,10 @@ export class Repository {
       fix: 'run it yourself to see why',
     });
   }
+}
+
+function recordsIn(output: Buffer): string[] {
+  return output.toString().split('\0').filter(Boolean);
 }
 
 function checkedSize(line: string, place: string): number {

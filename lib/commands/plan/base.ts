@@ -18,7 +18,7 @@ export class Base {
   private readonly repository: Repository;
   private readonly ref: string;
   private readonly commit?: string;
-  private readonly files: ReadonlyMap<string, string>;
+  private listed?: ReadonlyMap<string, string>;
 
   public constructor(cwd: string, ref: string | undefined) {
     const repository = Repository.around(cwd);
@@ -32,7 +32,6 @@ export class Base {
     this.repository = repository;
     this.ref = ref ?? DEFAULT_REFS.find((candidate) => repository.find(candidate)) ?? headIfLocal(repository);
     this.commit = repository.resolve(this.ref);
-    this.files = this.commit ? repository.list(this.commit) : new Map();
 
     if (this.commit && branchLacks(this.commit, repository)) {
       this.warn(
@@ -45,15 +44,17 @@ export class Base {
   /** The output folder as the ref has it, and on disk. A file that git knows to be the same is read when needed. */
   public versions(outdir: string, cwd: string): { from: Version; onDisk: Version } {
     const prefix = this.prefixOf(outdir);
+    const waitForTouched = this.commit ? this.repository.startTouchedSince(this.commit, prefix || '.') : undefined;
     const onDisk = unreadVersion(outdir, cwd);
     const diskSources = sourcesOf(onDisk.tree);
-    const touched = this.commit ? this.repository.touchedSince(this.commit, prefix || '.') : new Set<string>();
+    const { files } = this;
+    const touched = waitForTouched?.() ?? new Set<string>();
     // A merge conflict is refused also in a file that the plan would not come to.
     for (const fromRoot of touched) onDisk.tree.get(fromRoot.slice(prefix.length));
 
     const sources = new Map<string, Source>();
     const differing: [path: string, id: string][] = [];
-    this.files.forEach((id, fromRoot) => {
+    files.forEach((id, fromRoot) => {
       if (!fromRoot.startsWith(prefix)) return;
       const path = fromRoot.slice(prefix.length);
       const shared = touched.has(fromRoot) ? undefined : diskSources.get(path);
@@ -112,6 +113,11 @@ export class Base {
 
   public pathOf(folder: string): string {
     return toPosix(relative(this.repository.root, folder)) || '.';
+  }
+
+  private get files(): ReadonlyMap<string, string> {
+    this.listed ??= this.commit ? this.repository.list(this.commit) : new Map();
+    return this.listed;
   }
 
   private prefixOf(folder: string): string {

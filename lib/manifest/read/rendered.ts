@@ -2,6 +2,9 @@ import { field, isFields, stringAt } from '../object';
 import { manifestsOf, type ReadManifest } from './manifests';
 import { type KnownDocuments, readYaml, type YamlDocument } from './yaml';
 
+/** From this length on, the faster parser is worth loading. */
+const LARGE_RENDER = 64 * 1024;
+
 /** Helm prints these lines to stdout, ahead of the manifests, when it pulls a chart from an OCI registry. */
 function isPullReport({ value }: YamlDocument): boolean {
   return (
@@ -19,9 +22,6 @@ export function isKustomizeConfig({ value }: YamlDocument): boolean {
 
 /** The objects in what Helm, kustomize or kubectl printed. */
 export function readRendered(source: string | Buffer, file: string, known?: KnownDocuments): ReadManifest[] {
-  return manifestsOf(
-    readYaml(source, file, 'kubectl', known).filter(
-      (document) => !isPullReport(document) && !isKustomizeConfig(document),
-    ),
-  );
+  const documents = readYaml(source, file, 'kubectl', known, source.length >= LARGE_RENDER);
+  return manifestsOf(documents.filter((document) => !isPullReport(document) && !isKustomizeConfig(document)));
 }

@@ -26,7 +26,7 @@ interface User {
 }
 
 /** From here on, the faster parser is worth loading. */
-const MANY_FILES = 100;
+const MANY_FILES = 10;
 const SECRET_KINDS = ['Secret', ...kindsThatMake('Secret')];
 /** Kinds that mount nothing, and are often large. */
 const KINDS_WITHOUT_USES = new Set([
