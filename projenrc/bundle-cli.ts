@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { basename, dirname, join, relative } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { digestOfOwnCode } from '../lib/helm/chart/cache';
 import { toPosix } from '../lib/workspace/files';
 
@@ -40,6 +40,28 @@ const noTokenLog: Plugin = {
     })),
 };
 
+/** The generator's text is a tenth of the code, and most runs do not need it. */
+const generatorApart: Plugin = {
+  name: 'generator-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /program\.bundle\.js$/ }, () => ({
+      path: '../synth/generator/program.bundle.js',
+      external: true,
+    })),
+};
+
+/** The program loads only the command that it is asked for, so the others can be left out. */
+function onlyCommand(name: string): Plugin {
+  const isOther = (path: string): boolean => basename(dirname(path)) !== name;
+  return {
+    name: 'only-command',
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /lib.commands.\w+.command\.ts$/ }, ({ path }) =>
+        isOther(path) ? { loader: 'empty', contents: '' } : undefined,
+      ),
+  };
+}
+
 /**
  * Joins the CLI and its libraries into one file.
  * Node takes longer to find and load their 400 modules than most commands run.
@@ -60,10 +82,9 @@ export async function bundleCli(): Promise<void> {
     plugins: [noEncodingTables, noTokenLog],
     external: ['js-yaml'],
   });
-  const { metafile } = await build({
+  const plugins = [ownFolders, generatorApart, noEncodingTables, noTokenLog];
+  const options: BuildOptions = {
     ...common,
-    entryPoints: ['lib/cli/start.ts'],
-    plugins: [ownFolders, noEncodingTables, noTokenLog],
     // Every run reads the whole file. Names and short lines stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
@@ -71,7 +92,12 @@ export async function bundleCli(): Promise<void> {
     define: { BUNDLED_CODE_DIGEST: JSON.stringify(digestOfOwnCode()) },
     // cdk8s brings a second copy.
     alias: { yaml: 'yaml' },
-    metafile: true,
+  };
+  const { metafile } = await build({ ...options, entryPoints: ['lib/cli/start.ts'], plugins, metafile: true });
+  await build({
+    ...options,
+    entryPoints: { 'start-template': 'lib/cli/start.ts' },
+    plugins: [onlyCommand('template'), ...plugins],
   });
   // With one such character, V8 holds the whole file at two bytes each, and every start pays for it.
   const wide = /\P{ASCII}.{0,40}/u.exec(readFileSync(join(out, 'start.js'), 'utf8'));
