@@ -23,6 +23,8 @@ export * as key from './keys';
 
 // Secrets
 export { findSecrets, type SecretSign, secretWordOf, withoutLogins } from '../base/secrets';
+/** @internal */
+export { shipped } from '../base/secrets';
 
 // Kubernetes objects
 export { constant } from '../base/constant';

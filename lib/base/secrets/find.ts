@@ -15,7 +15,17 @@ const ENV_FILE = /\.env(?:\.(?!example|sample|template|dist)\w+)?$|\.envrc$/;
 /** `{40,}` would keep a stack entry for each character. */
 const BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{40}[A-Za-z\d+/]*/g;
 
-const findInTextOnce = remembered((text) => findInText(text, false));
+const shippedTexts = new Set<string>();
+const findInTextOnce = remembered((text) => (shippedTexts.has(text) ? [] : findInText(text, false)));
+
+/**
+ * Marks the text of a program that this package ships, which its tests search so that no run has to.
+ * @internal
+ */
+export function shipped(text: string): string {
+  shippedTexts.add(text);
+  return text;
+}
 
 /**
  * The secrets in a text, sure signs first and then in the order of the text. It takes linear time.

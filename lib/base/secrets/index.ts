@@ -1,5 +1,7 @@
 export { describeSecret, findSecretFields, type SecretField } from './fields';
 export { findSecrets } from './find';
+/** @internal */
+export { shipped } from './find';
 export { withoutLogins } from './logins';
 export type { SecretSign } from './sign';
 export { secretWordOf } from './words';

@@ -6,6 +6,7 @@ import type { IProbe } from 'kubernetes-models/v1/Probe';
 import type { IResourceRequirements } from 'kubernetes-models/v1/ResourceRequirements';
 import type { IVolume } from 'kubernetes-models/v1/Volume';
 import type { IVolumeMount } from 'kubernetes-models/v1/VolumeMount';
+import { shipped } from '../../chart-kit';
 import type { Image } from './images';
 import { type PodPart, some } from './pod-part';
 import type { PuppetEnvironment, PuppetImageFamily, PuppetProbes, PuppetSecretKey, PuppetTextMap } from './props';
@@ -44,7 +45,7 @@ export function bundledFiles(): PuppetTextMap {
   return (bundled ??= Object.fromEntries(
     readdirSync(folder)
       .sort()
-      .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
+      .map((name) => [name, shipped(readFileSync(join(folder, name), 'utf8'))]),
   ));
 }
 

@@ -5,6 +5,7 @@ import { Construct } from 'constructs';
 import type { IDeployment } from 'kubernetes-models/apps/v1';
 import type { IRole, IRoleBinding } from 'kubernetes-models/rbac.authorization.k8s.io/v1';
 import type { IConfigMap, ISecret, IServiceAccount } from 'kubernetes-models/v1';
+import { shipped } from '../../../chart-kit';
 import { configure } from '../../../constructs/configure';
 import { Manifest } from '../../../constructs/manifest';
 import type { Release } from '../../../constructs/release';
@@ -38,7 +39,7 @@ export class Registrar extends Construct {
     };
 
     // Two ConfigMaps, so that a new setting does not put another copy of the program in Git.
-    bundle ??= readFileSync(join(__dirname, 'registrar.bundle.js'), 'utf8');
+    bundle ??= shipped(readFileSync(join(__dirname, 'registrar.bundle.js'), 'utf8'));
     const revision = (part: string, data: Record<string, string>): RegistrarVolumes['program'] => ({
       configMap: { name: new RevisionedConfigMap(this, part, { name: `${name}-${part}`, labels, data }).name },
     });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { IContainer } from 'kubernetes-models/v1/Container';
 import type { IVolume } from 'kubernetes-models/v1/Volume';
 import type { IVolumeMount } from 'kubernetes-models/v1/VolumeMount';
+import { shipped } from '../../../chart-kit';
 import { backupRecordOf, plansOf } from '../backup-plans';
 import type { Component, ComponentKey } from '../components';
 import { workAt } from '../containers';
@@ -37,7 +38,7 @@ export function statusPart(stack: Stack, component: Component): PodPart | undefi
   const given = statusExporterOf(stack.props);
   if (!given || !EXPORTING.includes(component.key)) return undefined;
   const { port = 9141, scrapers = [{ namespaceSelector: {} }] } = given;
-  const program = { [PROGRAM_FILE]: readFileSync(join(__dirname, 'status.bundle.js'), 'utf8') };
+  const program = { [PROGRAM_FILE]: shipped(readFileSync(join(__dirname, 'status.bundle.js'), 'utf8')) };
   const args = [String(port)];
   const mounts = [PROGRAM_MOUNT, { ...STATUS_MOUNT, readOnly: true }];
   const volumes: IVolume[] = [

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { INetworkPolicyEgressRule } from 'kubernetes-models/networking.k8s.io/v1/NetworkPolicyEgressRule';
 import type { IContainer } from 'kubernetes-models/v1/Container';
 import type { IVolume } from 'kubernetes-models/v1/Volume';
+import { shipped } from '../../../chart-kit';
 import { compiles, type Component } from '../components';
 import { SECRET_MODE } from '../containers';
 import { imageOf, IMAGES } from '../images';
@@ -84,7 +85,7 @@ function containerOf({ props }: Stack, given: PuppetWebhookProps): IContainer {
 }
 
 function volumesOf(stack: Stack, { token }: PuppetWebhookProps): IVolume[] {
-  const program = readFileSync(join(__dirname, 'webhook.bundle.js'), 'utf8');
+  const program = shipped(readFileSync(join(__dirname, 'webhook.bundle.js'), 'utf8'));
   const secretName = stack.release.useSecret(token.secret);
   return [
     { name: 'program', configMap: { name: stack.revision('code-webhook-program', { [PROGRAM_FILE]: program }) } },
