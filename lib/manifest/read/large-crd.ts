@@ -7,6 +7,7 @@ import { countLines } from './text';
 
 // CRDs are most of the YAML in an operator's chart, and `js-yaml` parses several times faster than `yaml`. It cannot be
 // taught Go's ways, so it gets only what both read alike. Values and messages come from the same code either way.
+// Callers with much YAML of other kinds use it too.
 
 type JsYaml = typeof import('js-yaml');
 type NodeEvent = MappingEvent | ScalarEvent | SequenceEvent;
