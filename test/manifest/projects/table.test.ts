@@ -16,16 +16,19 @@ const fixture = (name: string) =>
   parse(readFileSync(join(__dirname, 'fixtures', `${name.toLowerCase().replaceAll(' ', '-')}.yaml`), 'utf8'));
 const isClusterWide = clusterScopeTest([]);
 
-describe.each(PROJECTS.filter((project) => ![...OTHERS, DATA].includes(project)).map(({ name }) => name))('%s', (project) => {
-  const cases = fixture(project).map((each: any) => [`${each.object.kind} ${each.object.metadata.name}`, each]);
+describe.each(PROJECTS.filter((project) => ![...OTHERS, DATA].includes(project)).map(({ name }) => name))(
+  '%s',
+  (project) => {
+    const cases = fixture(project).map((each: any) => [`${each.object.kind} ${each.object.metadata.name}`, each]);
 
-  test.each(cases)('%s', (_, { object, refers = [], makes = [], ready }: any) => {
-    expect(new Set(referencesOf(object).map(keyOf))).toEqual(new Set(refers));
-    expect(new Set(madeBy(object).map((made) => `${keyOf(made)} ${made.how}`))).toEqual(new Set(makes));
-    expect(readyConditionOf(object)).toBe(ready);
-    expect(isClusterWide(object)).toBe(object.metadata.namespace === undefined);
-  });
-});
+    test.each(cases)('%s', (_, { object, refers = [], makes = [], ready }: any) => {
+      expect(new Set(referencesOf(object).map(keyOf))).toEqual(new Set(refers));
+      expect(new Set(madeBy(object).map((made) => `${keyOf(made)} ${made.how}`))).toEqual(new Set(makes));
+      expect(readyConditionOf(object)).toBe(ready);
+      expect(isClusterWide(object)).toBe(object.metadata.namespace === undefined);
+    });
+  },
+);
 
 test('the short entries give a scope or a place in the order', () => {
   const found: Record<string, string[]> = { 'cluster-wide': [], namespaced: [], last: [] };

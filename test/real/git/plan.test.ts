@@ -20,7 +20,8 @@ test.each([
 
 test('without the app, a plan names changed source, but no prose', async () => {
   const clone = await Clone.deployed({ 'README.md': 'one', path: './infra/dist' }, 'infra');
-  const changedSource = async () => JSON.parse((await clone.run('plan', '--no-synth', '--format=json')).stdout).changedSource;
+  const changedSource = async () =>
+    JSON.parse((await clone.run('plan', '--no-synth', '--format=json')).stdout).changedSource;
   clone.write({ 'README.md': 'two', text: 'v1' });
   expect(await changedSource()).toBeUndefined();
   clone.write({ text: 'v2' });
