@@ -43,6 +43,7 @@ export function readPublicApi(entries: readonly string[]): PublicApi {
       const symbol = resolved(exported);
       if (symbol.flags & ts.SymbolFlags.ValueModule) return exportsOf(symbol, `${prefix}${exported.name}.`);
       const declarations = withoutImplementations(symbol.declarations ?? []);
+      if (declarations.some((declaration) => tagOf(declaration, 'internal') !== undefined)) return [];
       const groups = declarations.every(ts.isFunctionDeclaration) ? [declarations] : declarations.map((one) => [one]);
       return groups.map((group) => ({ name: prefix + exported.name, declarations: group, isExported: true }));
     });
