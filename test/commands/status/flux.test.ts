@@ -5,6 +5,7 @@ import { type GitOpsApp, type GitOpsAppProps, Release } from '../../../lib';
 import type { Commits } from '../../../lib/commands/status/commits';
 import { type Question, takeLook } from '../../../lib/commands/status/look';
 import { buildReport } from '../../../lib/commands/status/report/build';
+import { toText } from '../../../lib/commands/status/report/text';
 import { SourceApp } from '../../../lib/commands/status/source-app';
 import { ClusterOutput } from '../../../lib/commands/status/stages';
 import { logicalName } from '../../../lib/manifest/logical-name';
@@ -126,6 +127,29 @@ test('an OCI artifact is judged by the objects', async () => {
   site.one('banner').data.text = 'old';
   const fix = expect.stringContaining('flux reconcile source oci flux-system -n flux-system');
   expect((await site.report()).causes).toMatchObject([{ id: 'source-differs', fix }]);
+});
+
+test('an ExternalArtifact gets no command that flux lacks', async () => {
+  const site = new Site(outputOf({ flux: { sourceRef: { kind: 'ExternalArtifact', name: 'flux-system' } } }));
+  site.moveTo(`latest@sha256:${'c'.repeat(64)}`);
+  site.one('banner').data.text = 'old';
+  expect((await site.report()).causes).toMatchObject([{ fix: 'if yours is newer, push it, then wait; if not, pull' }]);
+  site.one('flux-system').status.conditions = [{ ...READY, status: 'False' }];
+  const fix = 'read the log of the controller that makes it';
+  expect((await site.report()).causes).toMatchObject([{ id: 'source-failing', fix }]);
+});
+
+test('an orphaned release has nothing to apply', async () => {
+  const dir = tempDir();
+  const synth = (build: (app: GitOpsApp) => unknown) => {
+    const app = newApp({ dir, flux: { path: './dist' } });
+    build(app);
+    stderrOf(() => app.synth());
+  };
+  synth((app) => configMap(new Release(app, 'blog', { namespace: 'blog', createNamespace: false }), 'banner', {}));
+  synth((app) => app.removeRelease('blog', 'orphan'));
+  const text = toText(await new Site(outputIn(dir)).report(), false);
+  expect(text).toContain('Live: there is nothing to apply or to prune.');
 });
 
 test.each([

@@ -12,7 +12,7 @@ export interface Source extends Omit<Fetched, 'revision'> {
   readonly fault?: Finding;
 }
 
-/** As the `flux` command calls them. */
+/** As the `flux` command calls them. It cannot refresh an ExternalArtifact, which another controller makes. */
 const SOURCE_WORDS: Readonly<Record<string, string>> = { GitRepository: 'git', OCIRepository: 'oci', Bucket: 'bucket' };
 
 export async function sourceOf(kustomization: KubeObject, cluster: ClusterView): Promise<Source> {
@@ -23,8 +23,9 @@ export async function sourceOf(kustomization: KubeObject, cluster: ClusterView):
     namespace: stringAt(reference, 'namespace') ?? kustomization.metadata.namespace ?? '',
     name: stringAt(reference, 'name') ?? '',
   };
-  const target = `source ${SOURCE_WORDS[holder.kind] ?? holder.kind} ${holder.name} -n ${holder.namespace}`;
-  const source = { holder, refresh: `flux reconcile ${target}` };
+  const word: string | undefined = SOURCE_WORDS[holder.kind];
+  const target = word && `source ${word} ${holder.name} -n ${holder.namespace}`;
+  const source = { holder, refresh: target && `flux reconcile ${target}` };
 
   const read = await cluster.get(holder);
   if (!read.ok && read.reason !== 'no-such-kind') {
@@ -42,8 +43,9 @@ export async function sourceOf(kustomization: KubeObject, cluster: ClusterView):
   return { ...source, revision, fault: faultOf(read.value, target, revision) };
 }
 
-function faultOf(source: KubeObject, target: string, revision: string | undefined): Finding | undefined {
-  if (field(source, 'spec', 'suspend') === true) {
+function faultOf(source: KubeObject, target: string | undefined, revision: string | undefined): Finding | undefined {
+  const ofOtherController = target ? undefined : 'read the log of the controller that makes it';
+  if (target && field(source, 'spec', 'suspend') === true) {
     return stuck('source-suspended', source, {
       message: `${describe(source)} is suspended, so Flux sees no new commit`,
       fix: `run \`flux resume ${target}\``,
@@ -55,13 +57,13 @@ function faultOf(source: KubeObject, target: string, revision: string | undefine
     return stuck('source-failing', source, {
       message: `${describe(source)} cannot fetch, so Flux sees no new commit`,
       evidence: [fetchFailed?.message ?? ready?.message],
-      fix: 'check its URL, its ref and its credentials',
+      fix: ofOtherController ?? 'check its URL, its ref and its credentials',
     });
   }
   if (revision !== undefined) return undefined;
   return progressing('source-behind', source, {
     message: `${describe(source)} has fetched nothing yet`,
     evidence: [ready?.message],
-    fix: 'wait; if nothing moves, check that source-controller runs',
+    fix: `wait; if nothing moves, ${ofOtherController ?? 'check that source-controller runs'}`,
   });
 }

@@ -9,8 +9,8 @@ export interface Fetched {
   /** Flux's source, or the Application. */
   readonly holder: Identity;
   readonly revision: string;
-  /** The command that makes it fetch now. */
-  readonly refresh: string;
+  /** The command that makes it fetch now, if there is one. */
+  readonly refresh?: string;
 }
 
 /** Why an engine's revision does not give what the output has at these paths. */
@@ -21,6 +21,7 @@ export function otherRevision(
   evidence: readonly string[],
 ): Finding {
   const position = `${describe(holder)} is at ${shortRevision(revision)}`;
+  const thenWait = refresh ? `then wait or run \`${refresh}\`` : 'then wait';
   if (commits.isUncommitted(paths)) {
     return stuck('not-committed', holder, {
       message: `the output on disk has changes that are not committed; ${position}`,
@@ -32,14 +33,14 @@ export function otherRevision(
     return progressing('source-differs', holder, {
       message: `${position}, which gives other objects than this output; git here cannot tell which is newer`,
       evidence,
-      fix: `if yours is newer, push it and run \`${refresh}\`; if not, pull`,
+      fix: `if yours is newer, push it, ${thenWait}; if not, pull`,
     });
   }
   if (commits.isBeforeHead(revision)) {
     return progressing('source-behind', holder, {
       message: `${position}, which is before your commit`,
       evidence,
-      fix: `push or merge your commit to the branch that it follows, then wait or run \`${refresh}\``,
+      fix: `push or merge your commit to the branch that it follows, ${thenWait}`,
     });
   }
   return stuck('other-commit', holder, {

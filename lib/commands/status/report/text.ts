@@ -85,6 +85,7 @@ function waveName({ release, wave }: WaveName): string {
 }
 
 function summaryOf({ live, releases }: Report): string {
+  if (live && releases.length === 0) return 'Live: there is nothing to apply or to prune.';
   if (live) return `Live: ${plural(releases.length, 'release')}.`;
   const others = releases.filter(({ state }) => state !== 'live').length;
   return `Not live: ${others} of ${plural(releases.length, 'release')}.`;
