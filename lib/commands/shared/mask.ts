@@ -12,6 +12,8 @@ const DIGEST = /(?<!@sha256:)\b[\da-f]{32,}\b/g;
 /** A line such as `password = x`, `- --token=x` or `export DB_PASS=x`: what precedes the value, the name, the value. */
 const SETTING = /^([ \t-]{0,80}(?:export )?["']?([\w.-]{1,80})["']?(?:[ \t]{0,40}[:=][ \t]{0,40}| (?=\S+$)))(.+)/gm;
 const NAME_AND_SEPARATOR = /^([\w.-]{1,80})["']?[ \t]{0,40}[:=][ \t]{0,40}/;
+/** An HTTP header, in any language: what precedes the credentials, and those. */
+const AUTHORIZATION = /(authorization\W{1,6}(?:bearer|basic|token) +)([^\s"',;]+)/gi;
 
 type Span = Pick<SecretSign, 'start' | 'end'>;
 
@@ -72,6 +74,8 @@ function isStructure(path: FieldPath): boolean {
 
 /** Wider than the search for secrets, which must not cry wolf: here `password: changeit` counts too. */
 function isSecretSetting(name: string, value: string): boolean {
+  const [, credentials] = /^(?:bearer|basic|token) +(.+)/i.exec(value) ?? [];
+  if (credentials && /authorization$/i.test(name)) return !isStandIn(credentials.slice(0, 500));
   const word = secretWordOf(name);
   return (word === 'password' || word === 'credential') && !isStandIn(value.slice(0, 500));
 }
@@ -81,6 +85,9 @@ function secretSpans(text: string, name: string, known: readonly string[]): Span
   for (const { 0: line, 1: start, 2: key, 3: value, index } of text.matchAll(SETTING)) {
     const bare = value.trim().replace(/^["']|["']?[,;]?$/g, '');
     if (isSecretSetting(key, bare)) spans.push({ start: index + start.length, end: index + line.length });
+  }
+  for (const { 0: header, 1: start, 2: credentials, index } of text.matchAll(AUTHORIZATION)) {
+    if (!isStandIn(credentials.slice(0, 500))) spans.push({ start: index + start.length, end: index + header.length });
   }
   for (const value of known.filter((candidate) => hasWhole(text, candidate))) {
     for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {

@@ -53,7 +53,12 @@ describe('a secret that can be recognised', () => {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const pem = String(privateKey.export({ type: 'pkcs8', format: 'pem' }));
 
-  test.each([{ adminPassword: { value: PLAIN } }, { passwords: [PLAIN] }])('in %j is hidden', (spec) => {
+  test.each([
+    { adminPassword: { value: PLAIN } },
+    { passwords: [PLAIN] },
+    { headers: { Authorization: `Bearer ${PLAIN}` } },
+    { httpHeaders: [{ name: 'Proxy-Authorization', value: `basic ${PLAIN}` }] },
+  ])('in %j is hidden', (spec) => {
     const widget = (fields: object) => [object('example.com/v1', 'Widget', 'a', { spec: fields })];
     expect(reportsOf(widget(spec), widget({}))).not.toContain(PLAIN);
   });
@@ -64,6 +69,8 @@ describe('a secret that can be recognised', () => {
     ['a directive', `requirepass ${PLAIN}`],
     ['a URL', `url: postgres://app:${PLAIN}@db/app`],
     ['JSON', `{"user": "app", "apiToken": "${PLAIN}7"}`],
+    ['a header', `wget --header 'Authorization: Bearer ${PLAIN}' https://example.com`],
+    ['a header in a directive', `proxy_set_header Authorization "Bearer ${PLAIN}";`],
     ['a command', `curl -u admin:${PLAIN} https://example.com`],
   ])('in %s is hidden when it goes, comes, or stands beside a change', (_, text) => {
     const holding = (first: string) => [config({ file: `${first}\n${text}\n` })];
