@@ -1,4 +1,5 @@
-import type { PuppetImageContainerOptions, PuppetStorage, PuppetWorkloadOptions } from './common';
+import type { PuppetImageContainerOptions, PuppetWorkloadOptions } from './common';
+import type { PuppetStorage } from './storage';
 import type { SecretRef } from '../../../constructs/secret-ref';
 
 /**

@@ -1,13 +1,12 @@
 import type {
   PuppetContainerOptions,
   PuppetImage,
-  PuppetIngress,
   PuppetRollout,
   PuppetSecretKey,
-  PuppetService,
-  PuppetStorage,
   PuppetWorkloadOptions,
 } from './common';
+import type { PuppetIngress, PuppetService } from './services';
+import type { PuppetStorage } from './storage';
 import type { SecretRef } from '../../../constructs/secret-ref';
 
 /** Part of r10k.yaml. */

@@ -1,15 +1,14 @@
 import type { PuppetBackupProps } from './ca';
 import type {
   PuppetImageContainerOptions,
-  PuppetIngress,
   PuppetProbes,
   PuppetProgramImage,
   PuppetRollout,
-  PuppetService,
-  PuppetStorage,
   PuppetTextMap,
   PuppetWorkloadOptions,
 } from './common';
+import type { PuppetIngress, PuppetService } from './services';
+import type { PuppetStorage } from './storage';
 import type { SecretRef } from '../../../constructs/secret-ref';
 
 export interface PuppetDbProps extends PuppetWorkloadOptions, PuppetImageContainerOptions, PuppetRollout {

@@ -5,4 +5,6 @@ export type * from './common';
 export type * from './data';
 export type * from './metrics';
 export type * from './servers';
+export type * from './services';
 export type * from './stack';
+export type * from './storage';

@@ -2,18 +2,14 @@ import type { IServicePort } from 'kubernetes-models/v1/ServicePort';
 import type { PuppetGems, PuppetNodeClassifier, PuppetReports } from './additions';
 import type {
   PuppetContainerOptions,
-  PuppetIngress,
   PuppetProbes,
   PuppetProgramImage,
   PuppetRollout,
-  PuppetService,
-  PuppetServiceMetadata,
-  PuppetStorage,
-  PuppetStorageDefaults,
   PuppetTextMap,
-  PuppetTlsRoute,
   PuppetWorkloadOptions,
 } from './common';
+import type { PuppetIngress, PuppetService, PuppetServiceMetadata, PuppetTlsRoute } from './services';
+import type { PuppetStorage, PuppetStorageDefaults } from './storage';
 import type { SecretRef } from '../../../constructs/secret-ref';
 
 export interface PuppetServerFiles {

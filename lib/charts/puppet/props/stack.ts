@@ -1,6 +1,7 @@
 import type { PuppetCaProps, PuppetExternalCaProps } from './ca';
 import type { PuppetCodeProps, PuppetHieraProps } from './code';
-import type { PuppetEnvironment, PuppetPodOptions, PuppetStorageDefaults } from './common';
+import type { PuppetEnvironment, PuppetPodOptions } from './common';
+import type { PuppetStorageDefaults } from './storage';
 import type {
   PuppetboardProps,
   PuppetBundledPostgresProps,

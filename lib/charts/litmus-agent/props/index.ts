@@ -1,0 +1,3 @@
+export type * from './agent';
+export type * from './common';
+export type * from './components';
