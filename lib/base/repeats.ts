@@ -35,7 +35,8 @@ function isSameData(a: unknown, b: unknown): boolean {
 }
 
 function isSameList(a: readonly unknown[], b: readonly unknown[]): boolean {
-  return a.length === b.length && a.every((item, index) => isSameData(item, b[index]));
+  // `every` would skip a hole in the first list, and so take any item of the second for the same.
+  return a.length === b.length && a.findIndex((item, index) => !isSameData(item, b[index])) < 0;
 }
 
 function isPlain(value: object): boolean {

@@ -34,6 +34,13 @@ test.each([
   expect(find(objectsOf(cluster('differs', spec)), 'Widget', 'differs').spec).toEqual(spec);
 });
 
+test('an item where the last cluster has a hole in its list is kept', () => {
+  const withHole = ['a', 'b'];
+  delete withHole[1];
+  for (let count = 0; count < CLUSTERS; count++) cluster('holes', { list: withHole }).preview();
+  expect(find(objectsOf(cluster('holes', { list: ['a', 'b'] })), 'Widget', 'holes').spec).toEqual({ list: ['a', 'b'] });
+});
+
 test("the user's data is not frozen, and an edit to it between clusters counts", () => {
   const spec = { sizes: [1] };
   for (let count = 0; count < CLUSTERS; count++) cluster('edited', spec).preview();
