@@ -9,6 +9,8 @@ import { runAside } from './side-by-side';
 /** What CI systems give as the previous commit of a first push. */
 const NO_COMMIT = /^0{40,}$/;
 const ASIDE_MS = 60_000;
+/** Git hands these to its hooks. They change what a path matches, and one makes `:(literal)` match nothing. */
+const PATHSPEC_SETTING = /^GIT_\w+_PATHSPECS$/;
 
 /** A git work tree, read through the user's own `git`. */
 export class Repository {
@@ -140,7 +142,7 @@ export class Repository {
   }
 
   private startRecords(args: readonly string[]): () => string[] {
-    const options = { cwd: this.root, env: { ...process.env }, maxBuffer: Infinity, timeout: ASIDE_MS };
+    const options = { cwd: this.root, env: environment(), maxBuffer: Infinity, timeout: ASIDE_MS };
     const wait = runAside({ program: 'git', args, options });
     return () => {
       const { status, stdout } = wait();
@@ -175,8 +177,12 @@ function checkedSize(line: string, place: string): number {
   throw new HooklessError({ place, message: "git does not have this file's content", fix: 'fetch the base in full' });
 }
 
+function environment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !PATHSPEC_SETTING.test(name)));
+}
+
 function git(cwd: string, args: readonly string[], input?: string): Buffer | undefined {
-  const { status, stdout, error } = spawnSync('git', args, { cwd, input, maxBuffer: Infinity });
+  const { status, stdout, error } = spawnSync('git', args, { cwd, input, env: environment(), maxBuffer: Infinity });
   if (error && !['ENOENT', 'EPIPE'].includes(errorCode(error) ?? '')) throw error;
   return status === 0 ? stdout : undefined;
 }

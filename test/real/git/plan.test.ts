@@ -18,6 +18,15 @@ test.each([
   expect((await clone.run('plan', '--no-synth')).stdout).toMatch(/db"? -> "?pg/);
 });
 
+test('an edit is seen from a hook of a git that was told to take paths literally', async () => {
+  const clone = await Clone.deployed();
+  await clone.synth({ text: 'v2' });
+  const plan = await clone.run('plan', '--no-synth');
+  expect(plan.stdout).toContain('1 workload restarts');
+  const env = jest.replaceProperty(process, 'env', { ...process.env, GIT_LITERAL_PATHSPECS: '1' });
+  expect(await clone.run('plan', '--no-synth').finally(() => env.restore())).toEqual(plan);
+});
+
 test('without the app, a plan names changed source, but no prose', async () => {
   const clone = await Clone.deployed({ 'README.md': 'one', path: './infra/dist' }, 'infra');
   const changedSource = async () =>
