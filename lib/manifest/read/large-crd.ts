@@ -1,4 +1,4 @@
-import type { Event, MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
+import type { DocumentEvent, Event, MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
 import { Pair, type ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { LIMITS } from '../../base/limits';
 import type { Chunk } from './split';
@@ -14,7 +14,7 @@ type NodeEvent = MappingEvent | ScalarEvent | SequenceEvent;
 
 /** Below this, loading a second parser costs more than it saves. */
 const LEAST_LENGTH = 16 * 1024;
-/** Only the other parser refuses, as Go does, a key of over 1024 characters with its quotes. */
+/** Only the other parser refuses, as Go does, a key of over 1024 characters up to its colon. */
 const LONGEST_SAFE_KEY = 1000;
 const READ_DIFFERENTLY = [
   // Go keeps the blank lines after an escaped line end.
@@ -64,6 +64,8 @@ class TreeBuilder {
   public document(): ParsedNode {
     const { EVENT_ID } = this.library;
     if (this.events[this.position]?.type !== EVENT_ID.MAPPING) throw new NotPlainYaml();
+    // To `js-yaml` alone, an indented `---` starts a document.
+    if ((this.events[0] as DocumentEvent).explicitStart) throw new NotPlainYaml();
     return this.node(false);
   }
 
@@ -90,7 +92,8 @@ class TreeBuilder {
     const [start, end] = key.range;
     // An empty key has no position to report.
     if (start < 0) throw new NotPlainYaml();
-    if (end - start > LONGEST_SAFE_KEY) throw new NotPlainYaml();
+    const colon = this.text.indexOf(':', end);
+    if (colon < 0 || colon - start > LONGEST_SAFE_KEY) throw new NotPlainYaml();
     // `js-yaml` lets a key follow a quoted item of a list on its line.
     const mustStartLine = !inBrackets && map.items.length > 0;
     if (mustStartLine && !INDENT.test(this.text.slice(this.text.lastIndexOf('\n', start) + 1, start))) {

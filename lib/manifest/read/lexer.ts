@@ -8,6 +8,7 @@ interface LexerState {
   pos: number;
   flowLevel: number;
   indentNext: number;
+  parseLineStart: Step;
   parseQuotedScalar: Step;
   parseFlowCollection: Step;
   parsePlainScalar: Step;
@@ -36,7 +37,21 @@ function* plainInBrackets(this: LexerState): Generator<string, string> {
   return 'flow';
 }
 
+/** Spaces and tabs, up to a comment or the end of the line. */
+const NO_CONTENT = /[ \t]*[#\n]/y;
+
+/** The stock step lets a comment or a blank line end a block, and the value below then swallows the lines after it. */
+function* lineStart(this: LexerState): Generator<string, string> {
+  const required = this.indentNext;
+  NO_CONTENT.lastIndex = this.pos;
+  const hasContent = !NO_CONTENT.test(this.buffer);
+  const next = yield* original.parseLineStart.call(this);
+  if (!hasContent) this.indentNext = required;
+  return next;
+}
+
 const GO_STEPS: Partial<LexerState> & ThisType<LexerState> = {
+  parseLineStart: lineStart,
   parseQuotedScalar: atAnyIndent(original.parseQuotedScalar),
   parseFlowCollection: atAnyIndent(original.parseFlowCollection),
   parsePlainScalar() {

@@ -43,9 +43,14 @@ test.each(["v:\n- 'a'k: b", 'v: [a:]', 'v: "a\\\n\n  b"', 'v: |2\n   \n', 'v:\n 
 
 test('and so does a key that is too long', () => {
   expectSameAsOtherKinds(`${'k'.repeat(1100)}: 1`);
+  expectSameAsOtherKinds(`k${' '.repeat(1100)}: 1`);
 });
 
-test('and so does any mix of signs', () => {
+test('the faster parser leaves an indented "---", which only it takes for the start of a document', () => {
+  expect(parsePlainSyntax({ text: ' ---\nv: 1\n', firstLine: 1 })).toBeUndefined();
+});
+
+test('both parsers agree on any mix of signs', () => {
   const pieces = [
     ...'{}[],:"\'|>-?\\',
     '\n',
