@@ -45,7 +45,8 @@ const project = new typescript.TypeScriptProject({
     'commander@^14.0.3',
     'diff@^8',
     'fastest-levenshtein@^1.0.16',
-    'js-yaml@^5.6.1',
+    // Exact, since manifest/read/large-crd.ts lists where this version reads otherwise than `yaml`.
+    'js-yaml@5.6.1',
     'kubernetes-models@^4.5.1',
     'minimatch@^9.0.9',
     'picocolors@^1.1.1',
