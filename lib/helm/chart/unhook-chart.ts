@@ -8,6 +8,7 @@ import { UNSTABLE_RENDER } from '../unhook/differences';
 import type { Item, Spelling, UnhookOptions } from '../unhook/model';
 import { unhook, type Unhooked } from '../unhook/unhook';
 import type { Values } from '../values/values';
+import { builtInApiFlags } from './built-in-apis';
 import { CacheEntry } from './cache';
 import { type ChartFiles, withSubchartsOpen } from './files';
 import type { SortedFlags } from './flags';
@@ -84,9 +85,10 @@ function renderAndUnhook(request: ChartRequest, chart: LoadedChart): Unhooked {
   const { helm, name, namespace, values, options, spelling } = request;
   const clock = { startedAt: Date.now(), givenText: JSON.stringify([values.data, renderFlags(request)]) };
   const renders = chart.lend((path, ownFlags) => {
-    const flags = [...renderFlags(request), ...ownFlags];
-    const template = { helm, name, chart: path, flags, given: values };
     const files = withSubchartsOpen(chart.files, helm.place);
+    const flags = [...renderFlags(request), ...ownFlags];
+    flags.push(...builtInApiFlags(files, flags));
+    const template = { helm, name, chart: path, flags, given: values };
     return rendersOf({ namespace, values, files, render: rendererOf(template, files) }, options, spelling);
   });
   return unhook({ ...renders, clock }, options, spelling);
