@@ -73,7 +73,8 @@ export function frozenFieldChanges(
   );
 }
 
-function withDefaults(value: unknown, schema: unknown): unknown {
+/** A value with the defaults that its schema gives. */
+export function withDefaults(value: unknown, schema: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => withDefaults(item, field(schema, 'items')));
   if (!isFields(value)) return value;
   const entries: [string, unknown][] = [];

@@ -31,6 +31,8 @@ export interface ClusterView {
   get(identity: Identity, apiVersion?: string): Promise<Read<KubeObject | undefined>>;
   /** `namespace` is '' for a kind without one, or for all namespaces. */
   list(type: ObjectType, namespace: string): Promise<Read<readonly KubeObject[]>>;
+  /** The value is undefined if no CRD defines the kind. */
+  crdOf(type: ObjectType): Promise<Read<KubeObject | undefined>>;
   /** The core Events about this object, and not about an earlier one of its name. The newest is last. */
   events(object: KubeObject): Promise<Read<readonly KubeObject[]>>;
   logs(request: LogRequest): Promise<Read<readonly string[]>>;

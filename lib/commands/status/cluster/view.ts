@@ -62,6 +62,13 @@ export class KubectlView implements ClusterView {
     return found.ok ? this.listOf(found.value, found.value.namespaced ? namespace : '') : found;
   }
 
+  public async crdOf(type: ObjectType): Promise<Found> {
+    const found = (await this.discovery()).find(type);
+    if (!found.ok) return found;
+    const name = `${found.value.plural}.${type.group}`;
+    return this.get({ group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '', name });
+  }
+
   public async events({ metadata }: KubeObject): Promise<Listed> {
     const all = await this.list({ group: '', kind: 'Event' }, metadata.namespace ?? 'default');
     if (!all.ok) return all;

@@ -28,6 +28,8 @@ export interface Difference {
   readonly isByEngine: boolean;
   /** The output does not have the field at all. */
   readonly isExtra?: boolean;
+  /** It is extra, but may be a default of its CRD or a webhook's doing. */
+  readonly mayBeAdded?: boolean;
   /** Whoever else has set it. */
   readonly changedBy?: string;
 }
@@ -165,14 +167,19 @@ class Comparison {
     const share = place.shares.find(({ isApplier }) => isApplier);
     const wasSent = !isUnset(place.lastApplied) || (share !== undefined && !share.isInsideAtomic);
     if (wasSent && isFields(value) && Object.keys(value).length > 0) return this.compareMaps({}, value, place);
-    const isNoDefault = share?.isInsideAtomic && this.isOfBuiltInKind;
     // The API server keeps a `false` or a `0` only where it is not the same as nothing, as in `runAsUser: 0`.
     const isKeptZero = wasSent && (value === false || value === 0);
     // In a NetworkPolicy's peer, an empty selector selects all.
     const isPeerSelector = ['from', 'to'].includes(String(place.path.at(-3))) && isFields(value);
     const hasMeaning = !isEmpty(value) || isKeptZero || isPeerSelector;
-    if (!(wasSent || isNoDefault) || !hasMeaning) return;
-    this.differences.push({ path: place.path, isApplied: true, isByEngine: isByEngine(place), isExtra: true });
+    if (!(wasSent || share?.isInsideAtomic) || !hasMeaning) return;
+    this.differences.push({
+      path: place.path,
+      isApplied: true,
+      isByEngine: isByEngine(place),
+      isExtra: true,
+      mayBeAdded: !wasSent && !this.isOfBuiltInKind,
+    });
   }
 
   private compareLists(wanted: readonly unknown[], live: readonly unknown[], place: Place): void {

@@ -3,6 +3,7 @@ import type { Entry } from '../../../output/read/snapshot';
 import { diagnose } from '../causes';
 import { cannotRead, type Finding } from '../finding';
 import type { ClusterView } from '../model';
+import { withoutAdditions } from './additions';
 import { type Difference, differencesOf } from './differences';
 
 /** An object of the output beside the cluster's. */
@@ -28,7 +29,9 @@ export async function compareObject(entry: Entry, cluster: ClusterView, hasVaria
   if (!read.ok && read.reason === 'no-such-kind') return { ...nothing, isAbsent: true, lacksKind: true };
   if (!read.ok) return { ...nothing, findings: [{ ...cannotRead(wanted, read), entry }] };
   if (!read.value) return { ...nothing, isAbsent: true };
-  return { ...nothing, live: read.value, differences: differencesOf(wanted, read.value, hasVariables) };
+  const live = read.value;
+  const differences = await withoutAdditions(differencesOf(wanted, live, hasVariables), wanted, live, cluster);
+  return { ...nothing, live, differences };
 }
 
 export async function examineObject(entry: Entry, cluster: ClusterView, hasVariables: boolean): Promise<Examined> {

@@ -25,6 +25,12 @@ export class RecordedView implements ClusterView {
     return this.answer(type.kind, this.all(type, namespace));
   }
 
+  public async crdOf({ group, kind }: ObjectType) {
+    const crds = this.all({ group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' }, '');
+    const crd = crds.find(({ spec }) => spec.group === group && spec.names.kind === kind);
+    return this.answer('CustomResourceDefinition', crd);
+  }
+
   public async events({ metadata }: KubeObject) {
     const events = this.all({ group: '', kind: 'Event' }, '').filter(
       (event) => event.involvedObject.uid === metadata.uid,
