@@ -4,7 +4,7 @@ import { field, type FieldPath, type Fields, objectKey } from '../manifest/objec
 import { recipeOf } from '../manifest/recipe';
 import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
-import { isMarkerIn, isSpeltOut } from './secrets/default-passwords';
+import { isMarkerIn, isProse, isSpeltOut } from './secrets/default-passwords';
 import type { ChartFacts, GivenValue, Marker, Probe, Probes } from './secrets/facts';
 import {
   defaultMarkers,
@@ -102,7 +102,7 @@ class Renderer {
       calls: this.calls,
       markers: [...this.references, ...settled.followed],
       userValues,
-      keptDefaults: kept.map(firstValueOf),
+      keptDefaults: kept.filter((marker) => !isProse(marker, secretTexts(first))).map(firstValueOf),
       passwords: passwordsIn(this.chart.values.data).filter((value) => !hasValue(this.passwordDefaults, value)),
       probes: this.probes(sorted, userValues),
     };
@@ -143,7 +143,10 @@ class Renderer {
     const inSecrets = secretTexts(second);
     const objects = second.map(({ object }) => object).filter((object) => !isCrd(object));
     const canFollow = (marker: Marker): boolean =>
-      isMarkerIn(inSecrets, marker) && !isMarkerIn([...left, ...inChosen], marker) && !isSpeltOut(objects, marker);
+      isMarkerIn(inSecrets, marker) &&
+      !isProse(marker, inSecrets) &&
+      !isMarkerIn([...left, ...inChosen], marker) &&
+      !isSpeltOut(objects, marker);
     const followed = visible.filter(canFollow);
     const keepOnly = (kept: readonly Marker[]): Settled => {
       const [again] = this.chart.render([this.secondValues(kept)]);

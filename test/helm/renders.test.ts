@@ -81,6 +81,43 @@ describe('a published password', () => {
     expect(warnings).toContain('published password from admin.password');
   });
 
+  describe('of several words', () => {
+    const phrase = 'swap me soon';
+    const withPhrase = (render: Chart['render']) => template({ defaults: { sessionSecretKey: phrase }, render });
+
+    test('is replaced if a key holds it alone', () => {
+      const { recipe, warnings } = withPhrase(({ sessionSecretKey }) => [
+        secret('web', { session: sessionSecretKey, ini: `session = "${sessionSecretKey}"` }),
+      ]);
+      const made = { value: 'web/session' };
+      expect([recipe('web').keys, warnings]).toEqual([{ session: [made], ini: ['session = "', made, '"'] }, '']);
+    });
+
+    test('stays, with a warning, if a copy cannot follow', () => {
+      const { recipe, warnings } = withPhrase(({ sessionSecretKey }) => [
+        secret('web', { token: sessionSecretKey }),
+        configMap('web', { ini: `session = ${sessionSecretKey}` }),
+      ]);
+      expect(recipe('web').keys.token).toEqual([phrase]);
+      expect(warnings).toContain("keeps the chart's published password from sessionSecretKey");
+    });
+
+    test('is prose anywhere else', () => {
+      const { recipe, warnings } = withPhrase(({ sessionSecretKey }) => [
+        secret('web', { page: `<label>${sessionSecretKey}</label>` }),
+      ]);
+      expect([recipe('web').keys.page, warnings]).toEqual([[`<label>${phrase}</label>`], '']);
+    });
+  });
+
+  test.each([
+    ['c3dhcCBtZQ==', [{ value: 'web/session' }]],
+    ['session-key', ['session-key']],
+  ])('is told from the name of a key by its form, as %s', (sessionSecretKey, parts) => {
+    const render = (values: any) => [secret('web', { session: values.sessionSecretKey })];
+    expect(template({ defaults: { sessionSecretKey }, render }).recipe('web').keys.session).toEqual(parts);
+  });
+
   test('is found in a list, and in a subchart under its alias', () => {
     const users = [{ name: 'app', password: 'a-published-key-1' }];
     const files = {

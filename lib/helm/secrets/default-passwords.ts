@@ -3,6 +3,7 @@
 import { field, isKind, type KubeObject } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import type { Marker } from './facts';
+import { isPhrase } from './markers';
 import { nameAt, namesSecretValue } from './names';
 import { spellingsOf } from './pieces';
 import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
@@ -14,6 +15,11 @@ export function isMarkerIn(texts: readonly string[], { samples }: Marker): boole
   return texts.some((text) =>
     withDecoded(text).some((part) => signs.some((sign) => part.toLowerCase().includes(sign))),
   );
+}
+
+/** A phrase is a password only if it is all that a Secret's key holds. `inSecrets` are those keys' texts. */
+export function isProse({ samples }: Marker, inSecrets: readonly string[]): boolean {
+  return isPhrase(samples.first) && !inSecrets.some((text) => text === samples.first || text === samples.second);
 }
 
 /** Whether the render that got the marker still has the published password, as a password. */

@@ -9,8 +9,10 @@ import { fromBytes, type Pair, toBytes } from './pair';
 /** A shorter published password gives way to one of `NEW_LENGTH`. A longer one may be a key of a fixed size. */
 const SHORTEST_KEPT_LENGTH = 16;
 const NEW_LENGTH = 24;
-/** A switch, a path, a template, a variable, an address or prose. */
-const NO_PASSWORD = /^(?:true|false|yes|no|on|off|none|null|auto)$|^[/~.$<]|\{\{|:\/\/|\s/i;
+/** A switch, a path, a template, a variable, an address or several lines. */
+const NO_PASSWORD = /^(?:true|false|yes|no|on|off|none|null|auto)$|^[/~.$<]|\{\{|:\/\/|[^\S ]/i;
+/** What could select a key of a Secret. */
+const KEY_NAME = /^[\w.-]+$/;
 const NAMES_A_SECRET = ['name', 'secretName'];
 const SETTING = /^[ \t-]*["']?([\w.-]+)["']?: +([^\s#].*)$/gm;
 const EMPTY = /^(?:""|''|\{\}|\[\]|~|null)(?:\s|$)/;
@@ -33,7 +35,7 @@ export function mayHavePasswords(text: string): boolean {
  * Those of one text share a marker, as a client's and a server's must.
  */
 export function defaultMarkers(defaults: Fields, given: Fields): Marker[] {
-  return passwordsIn(defaults).flatMap(({ path, text }): Marker[] => {
+  return passwordsAndPhrasesIn(defaults).flatMap(({ path, text }): Marker[] => {
     if (isOverridden(given, path, text)) return [];
     const length = text.length < SHORTEST_KEPT_LENGTH ? NEW_LENGTH : text.length;
     const alphabet = /^[\da-f]{32,}$/.test(text) ? ALPHABETS.hex : ALPHABETS.alphanumeric;
@@ -75,6 +77,15 @@ export function textsIn(values: Fields): GivenValue[] {
 
 /** Those that are passwords, tokens or keys, by their names and forms. */
 export function passwordsIn(values: Fields): GivenValue[] {
+  return passwordsAndPhrasesIn(values).filter(({ text }) => !isPhrase(text));
+}
+
+/** Under a password's name, several words may be a passphrase, or only a prompt or a remark. */
+export function isPhrase(text: string): boolean {
+  return text.includes(' ');
+}
+
+function passwordsAndPhrasesIn(values: Fields): GivenValue[] {
   return textsIn(values).filter(({ path, text }) =>
     isPassword(nameAt(values, path), text, fieldsAt(values, ...path.slice(0, -1))),
   );
@@ -87,9 +98,10 @@ export function hasValue(values: Fields, { path, text }: GivenValue): boolean {
 }
 
 function isPassword(name: string, text: string, siblings: Fields): boolean {
-  if (NO_PASSWORD.test(text) || /^\d{1,3}$/.test(text)) return false;
+  if (text.trim() === '' || NO_PASSWORD.test(text) || /^\d{1,3}$/.test(text)) return false;
   const isBeside = (names: readonly string[]): boolean => names.some((sibling) => Object.hasOwn(siblings, sibling));
   if (namesSecretValue(name)) return !(name.endsWith('Key') && isBeside(NAMES_A_SECRET));
+  if (name.endsWith('SecretKey')) return !KEY_NAME.test(text);
   // As often, these select a Secret or one of its keys.
   const mayBeKey = /^(?:secret|secretKey|salt)$|(?:Salt|Cookie)$/.test(name);
   return mayBeKey && !isBeside([...NAMES_A_SECRET, 'existingSecret']);
