@@ -2,6 +2,8 @@ import { describeSecret, findSecretFields, type SecretField } from '../base/secr
 import { annotationList, HOOKLESS, REVISION_LABEL } from '../manifest/annotations';
 import { isEarlierRevision, logicalName } from '../manifest/logical-name';
 import { describe, formatPath, isKind, type KubeObject, stringAt } from '../manifest/object';
+import type { Recipe, Template } from '../manifest/recipe';
+import { isNested } from '../manifest/recipe-parts';
 import type { Rule } from './rule';
 import { secretValues } from './secret-values';
 
@@ -29,6 +31,21 @@ export function secretsIn(object: KubeObject): SecretField[] {
   if (ignored.includes(ID) || ignored.includes(secretValues.id)) return [];
   const notSecret = annotationList(object, HOOKLESS.notSecret);
   return findSecretFields(object).filter((secret) => !notSecret.includes(secret.name) && !isExempt(object, secret));
+}
+
+/** A template is committed, so its literal text goes under `keys`, to be searched like a ConfigMap's. */
+export function withTemplateText(secret: KubeObject, recipe: Recipe): KubeObject {
+  const texts = Object.entries(recipe.keys ?? {}).map(([key, template]) => [key, literalText(template)]);
+  return { ...secret, keys: Object.fromEntries(texts) };
+}
+
+function literalText(template: Template): string {
+  const texts = template.map((part) => {
+    if (typeof part === 'string') return part;
+    if ('base64' in part) return Buffer.from(part.base64, 'base64').toString();
+    return isNested(part) ? literalText(part.of) : '${VALUE}';
+  });
+  return texts.join('');
 }
 
 function isExempt(object: KubeObject, { path, sure }: SecretField): boolean {

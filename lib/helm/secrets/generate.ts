@@ -15,6 +15,7 @@ import { isRenderTime, type RenderClock } from '../unhook/timestamps';
 import { findBundles, writeBundles } from './bundles';
 import { certificatesIn, type PemRole, pemMadeByHelm, rolesOf } from './certificates';
 import { type ChartSecret, type ReplacedSecret, type Twins } from './chart-secrets';
+import { vetChartText } from './chart-text';
 import { findChecksums, replaceChecksums } from './checksums';
 import { CopyRewriter, type MadeSecret, type ReadCopy } from './copies';
 import { Edits } from './edits';
@@ -63,6 +64,7 @@ class Generation {
   private readonly given: GivenValues;
   private readonly used = new Set<Known>();
   private readonly refused = new Set<Item>();
+  private readonly accepted = new Map<Item, readonly string[]>();
 
   public constructor(
     private readonly secrets: SortedSecrets,
@@ -112,6 +114,7 @@ class Generation {
     for (const { item } of sound) {
       edits.change(item.object, (object) => asRecipe(object, recipes.get(objectKey(object))));
     }
+    this.vetRecipes(sound, recipes);
     writeBundles(bundles, writer, edits);
     replaceChecksums(checksums, items, recipes, edits);
     return edits;
@@ -222,9 +225,19 @@ class Generation {
     for (const item of items) this.accept(item, acceptedFields(item, facts, context));
   }
 
+  private vetRecipes(secrets: readonly MadeSecret[], recipes: ReadonlyMap<string, Recipe>): void {
+    // Until the user's own values are out, a secret in a template may be one of those.
+    if (!this.samples.facts || this.context.report.errors.length > 0) return;
+    for (const { item } of secrets) {
+      const recipe = recipes.get(objectKey(item.object)) ?? {};
+      this.accept(item, vetChartText(item, recipe, this.accepted.get(item) ?? [], this.context));
+    }
+  }
+
   /** Lets these keys or variables pass synth's search for secrets. */
   private accept(item: Item, names: readonly string[]): void {
     if (names.length === 0) return;
+    this.accepted.set(item, [...(this.accepted.get(item) ?? []), ...names]);
     this.edits.change(item.object, (object) =>
       withAnnotations(object, { [HOOKLESS.notSecret]: mergedList(object, HOOKLESS.notSecret, names) }),
     );

@@ -4,7 +4,7 @@ import { describe, identityOf } from '../../manifest/object';
 import type { Part, SecretPart, Template } from '../../manifest/recipe';
 import { isNested, isSecretPart } from '../../manifest/recipe-parts';
 import { runRules, toProblem } from '../../rules/run';
-import { secretText } from '../../rules/secret-text';
+import { secretText, withTemplateText } from '../../rules/secret-text';
 import type { RecipeHolder } from './read-recipes';
 
 /** Resolves the references of one release's templates. */
@@ -67,17 +67,13 @@ function splitLines(template: Template): Template {
   );
 }
 
-/** A template is committed, so its literal text is searched like a ConfigMap's. */
 export function searchTemplates(
   secrets: readonly RecipeHolder[],
   ignored: readonly string[] | undefined,
   closed: boolean,
   report: Report,
 ): void {
-  const subjects = secrets.map(({ object, place, recipe }) => {
-    const texts = Object.entries(recipe.keys ?? {}).map(([key, template]) => [key, literalText(template)]);
-    return { place, object: { ...object, keys: Object.fromEntries(texts) } };
-  });
+  const subjects = secrets.map(({ object, place, recipe }) => ({ place, object: withTemplateText(object, recipe) }));
   for (const finding of runRules(
     [secretText],
     { subjects, catalog: new Catalog<(typeof subjects)[number]>([]), closed },
@@ -85,13 +81,4 @@ export function searchTemplates(
   )) {
     report[finding.severity === 'error' ? 'errors' : 'warnings'].push(toProblem(finding));
   }
-}
-
-function literalText(template: Template): string {
-  const texts = template.map((part) => {
-    if (typeof part === 'string') return part;
-    if ('base64' in part) return Buffer.from(part.base64, 'base64').toString();
-    return isNested(part) ? literalText(part.of) : '${VALUE}';
-  });
-  return texts.join('');
 }
