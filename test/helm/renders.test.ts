@@ -40,7 +40,9 @@ describe('a published password', () => {
     const { recipe, warnings } = template(chartWith(more));
     expect(recipe('db').keys.password).toEqual(['shop']);
     expect(warnings).toContain("keeps the chart's published password from db.password");
-    const notSecret = /--not-secret (\S+)/.exec(warnings)![1].split(',');
+    // The login in base64 keeps the password too.
+    expect(warnings).toContain('keys.auth holds what looks like a token or key');
+    const notSecret = [...warnings.matchAll(/--not-secret ([^\s;]+)/g)].flatMap(([, paths]) => paths.split(','));
     const silenced = template(chartWith(more), {}, { notSecret });
     expect([silenced.warnings, silenced.recipe('db').keys.password]).toEqual(['', ['shop']]);
   });
