@@ -120,6 +120,26 @@ describe('a published password', () => {
     expect(template({ defaults: { sessionSecretKey }, render }).recipe('web').keys.session).toEqual(parts);
   });
 
+  test.each([
+    ['between braces', 'db: {url: "http://db", password: published, other: "http://db"}\n'],
+    ['in JSON', '{"db":{"user":"","password":"published"}}'],
+    ['on the next line', 'db:\n  password: # change it\n\n    published\n'],
+    ['after a tab', 'db:\n  password:\tpublished\n'],
+    ['with a space before the colon', 'db:\n  password : published\n'],
+    ['behind an anchor', 'word: &word published\ndb:\n  password: *word\n'],
+    ['in a file from Windows', '\ufeffdb:\r\n  password:\r\n    published\r\n'],
+  ])('is found %s', (_name, text) => {
+    const render = ({ db }: any) => [secret('db', { password: db.password })];
+    const chart = { files: { 'values.yaml': text }, merged: { db: { password: 'published' } }, render };
+    expect(template(chart).recipe('db').keys.password).toEqual([password]);
+  });
+
+  test('is found under the name of a variable', () => {
+    const env = [{ name: 'DB_PASSWORD', value: 'published' }];
+    const render = (values: any) => [secret('db', { password: values.env[0].value })];
+    expect(template({ defaults: { env }, render }).recipe('db').keys.password).toEqual([password]);
+  });
+
   test('is found in a list, and in a subchart under its alias', () => {
     const users = [{ name: 'app', password: 'a-published-key-1' }];
     const files = {

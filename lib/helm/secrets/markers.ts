@@ -14,8 +14,11 @@ const NO_PASSWORD = /^(?:true|false|yes|no|on|off|none|null|auto)$|^[/~.$<]|\{\{
 /** What could select a key of a Secret. */
 const KEY_NAME = /^[\w.-]+$/;
 const NAMES_A_SECRET = ['name', 'secretName'];
-const SETTING = /^[ \t-]*["']?([\w.-]+)["']?: +([^\s#].*)$/gm;
-const EMPTY = /^(?:""|''|\{\}|\[\]|~|null)(?:\s|$)/;
+const COMMENT = /(?<!\S)#.*/g;
+/** A key, in a block or between braces, and the start of what follows it on that line or a later one. */
+const SETTING = /(?<![\w.-])([\w.-]+)["']?[ \t]*:(?=[\s"'\d])(?=(\s*)(.{0,200}))/g;
+const EMPTY = /^(?:""|''|\{\}|\[\]|~|null)(?:[\s,}]|$)/;
+const STARTS_WITH_KEY = /^(?:- +)?\S+:(?:\s|$)/;
 
 /** It has a `+`, which shows where the chart escapes the value for a URL. */
 export function referenceMarker(path: FieldPath, source: SecretPart): Marker {
@@ -23,11 +26,14 @@ export function referenceMarker(path: FieldPath, source: SecretPart): Marker {
   return { path, source, samples: { first: sample('first'), second: sample('second') } };
 }
 
-/** Whether a `values.yaml` is worth parsing for passwords. */
+/** Whether a `values.yaml` is worth parsing for passwords. A wrong yes costs only time. */
 export function mayHavePasswords(text: string): boolean {
-  return [...text.matchAll(SETTING)].some(
-    ([, name, value]) => !EMPTY.test(value) && isPassword(name, value.replace(/\s+#.*|["']/g, '').trim(), {}),
-  );
+  return [...text.replace(COMMENT, '').matchAll(SETTING)].some(([, name, gap, rest]) => {
+    if (EMPTY.test(rest) || (gap.includes('\n') && STARTS_WITH_KEY.test(rest))) return false;
+    // Between braces, a value ends before its line does.
+    const values = [rest, rest.split(/[,}]/, 1)[0]].map((value) => value.replace(/["']/g, '').trim());
+    return values.some((value) => (name === 'name' ? namesSecretValue(value) : isPassword(name, value, {})));
+  });
 }
 
 /**
