@@ -59,3 +59,8 @@ export function wrap(start: string, words: readonly string[], indent: string, wi
   }
   return [...lines, line];
 }
+
+/** One word for a POSIX shell, in single quotes. */
+export function shellQuoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}

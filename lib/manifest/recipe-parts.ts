@@ -14,7 +14,7 @@ export function isNested(part: Part): part is EncodedPart | IndentedPart {
 }
 
 /** Every part of a template, those inside an encoding included. */
-export function allParts(template: Template): Part[] {
+function allParts(template: Template): Part[] {
   return template.flatMap((part) => (isNested(part) ? [part, ...allParts(part.of)] : [part]));
 }
 

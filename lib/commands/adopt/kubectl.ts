@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections';
 import { HooklessError } from '../../base/problems';
-import { printable, wrap } from '../../base/text';
+import { printable, shellQuoted, wrap } from '../../base/text';
 import type { Fields, Identity } from '../../manifest/object';
 import type { Installed } from './installed';
 
@@ -14,7 +14,7 @@ export const TIMEOUT = '--timeout=30m';
 export function quote(word: string): string {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
   if (printable(word) !== word) return throughPrintf(word);
-  return `'${word.replaceAll("'", "'\\''")}'`;
+  return shellQuoted(word);
 }
 
 /** An RBAC name may hold control characters. POSIX quotes have no escapes, so printf writes them. */

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { HooklessError } from '../../base/problems';
+import { shellQuoted } from '../../base/text';
 import { setKeyOf } from '../../helm/values/set-syntax';
 import {
   type ExternalSecretChoice,
@@ -89,7 +90,7 @@ function secretKeysOf(items: readonly string[]): UnhookOptions['valuesFromSecret
 }
 
 function shellWord(text: string): string {
-  return /^[\w.,=/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return /^[\w.,=/-]+$/.test(text) ? text : shellQuoted(text);
 }
 
 function parseStore(value: string): UnhookFlags['secretStore'] {

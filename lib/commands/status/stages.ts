@@ -22,7 +22,7 @@ export interface Stage {
 }
 
 /** No release can have these names. */
-export const PLAIN_CHARTS = '(plain charts)';
+const PLAIN_CHARTS = '(plain charts)';
 export const FLUX_ENTRY = '(Flux entry)';
 
 /** One cluster's output, as stages. */

@@ -29,7 +29,7 @@ const ALGORITHMS: Readonly<Record<string, KeyAlgorithm>> = {
 const AUTHORITY_KEY_ID = /0603551d23041830168014([\da-f]{40})/;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-export function parseCertificate(pem: string): X509Certificate | undefined {
+function parseCertificate(pem: string): X509Certificate | undefined {
   return attempt(() => new X509Certificate(pem));
 }
 

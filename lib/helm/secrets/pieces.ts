@@ -17,7 +17,7 @@ export type Piece =
   | { readonly indent: number; readonly of: readonly Piece[] };
 
 /** The pieces that hold no others, in order. */
-export function leavesOf(pieces: readonly Piece[]): (string | Known)[] {
+function leavesOf(pieces: readonly Piece[]): (string | Known)[] {
   return pieces.flatMap((piece) => {
     if (typeof piece === 'string') return [piece];
     return 'known' in piece ? [piece.known] : leavesOf(piece.of);

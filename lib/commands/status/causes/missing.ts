@@ -25,11 +25,7 @@ const IDS = new Map([
 type Need = Identity & Partial<Pick<Reference, 'keys'>>;
 
 /** `complaint` is what the kubelet or a controller says. It decides where the user may not read the target. */
-export async function lackOf(
-  need: Need,
-  complaint: readonly string[],
-  cluster: ClusterView,
-): Promise<Lack | undefined> {
+async function lackOf(need: Need, complaint: readonly string[], cluster: ClusterView): Promise<Lack | undefined> {
   const { group, kind, namespace, name, keys = [] } = need;
   const target = { group, kind, namespace, name };
   const read = await cluster.get(target);
@@ -63,11 +59,7 @@ export function isAboutLack(message: string): boolean {
 }
 
 /** The cause of a lack: that of whatever is to make the target, or else the lack itself. */
-export async function explainLack(
-  user: KubeObject,
-  { target, keys, evidence }: Lack,
-  inquiry: Inquiry,
-): Promise<Finding[]> {
+async function explainLack(user: KubeObject, { target, keys, evidence }: Lack, inquiry: Inquiry): Promise<Finding[]> {
   const maker = await makerOf(target, inquiry.cluster);
   const ofMaker = maker ? await inquiry.follow(maker) : [];
   if (maker && ofMaker.length > 0) {

@@ -38,7 +38,7 @@ export function phaseOf(object: KubeObject): string | undefined {
   return stringAt(object, 'status', 'phase');
 }
 
-export function numberAt(value: unknown, ...path: FieldPath): number | undefined {
+function numberAt(value: unknown, ...path: FieldPath): number | undefined {
   const found = field(value, ...path);
   return typeof found === 'number' ? found : undefined;
 }

@@ -1,3 +1,5 @@
+import { shellQuoted } from '../../../base/text';
+
 const COMMAND = /\b(?:kubectl(?= (?:apply|delete|describe|logs|rollout) )|flux(?= (?:reconcile|resume) ))/g;
 const PLAIN_WORD = /^[\w@:=/.,+-]+$/;
 
@@ -7,5 +9,5 @@ export function withFlags(fix: string, flags: readonly string[]): string {
 }
 
 function shellWord(word: string): string {
-  return PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return PLAIN_WORD.test(word) ? word : shellQuoted(word);
 }
