@@ -69,7 +69,7 @@ site.test('it installs from nothing, with no value in git', async () => {
   expect((await cluster.api.get(ref('ConfigMap', NAMESPACE, 'ledger-policy'))).metadata.labels!.stamped).toBe('yes');
   for (const pod of await node.pods(NAMESPACE)) {
     expect(pod.status.phase).not.toBe('Failed');
-    expect((await node.events(pod)).filter((event) => event.includes('not found'))).toEqual([]);
+    expect(await node.missedBy(pod)).toEqual([]);
   }
 });
 

@@ -23,7 +23,7 @@ site.test('Helm waits for a Job whose pod waits, with FailedMount, for a ConfigM
   const failure = await node.until('a FailedMount event', async () => {
     helm.assertRunning();
     const [pod] = await node.pods('hooked', 'app=prepare');
-    return pod && (await node.events(pod)).find((event) => /^FailedMount: .*not found/.test(event));
+    return pod && (await node.missedBy(pod))[0];
   });
   expect(failure).toBe(
     'FailedMount: MountVolume.SetUp failed for volume "scripts" : configmap "depot-scripts" not found',
@@ -53,8 +53,10 @@ site.test('unhooked, the Job runs once and then the server starts on its data, w
   expect(page).toBe(`prepared by ${jobPods[0].metadata.name}\n`);
 
   for (const pod of [...jobPods, server]) {
-    const events = await node.events(pod);
-    expect(events).toContainEqual(expect.stringMatching(/^Started: /));
-    expect(events.filter((event) => event.includes('not found'))).toEqual([]);
+    // The kubelet posts events late but in order, so any complaint comes before this one.
+    await node.until('a Started event', async () =>
+      (await node.events(pod)).some((event) => event.startsWith('Started: ')),
+    );
+    expect(await node.missedBy(pod)).toEqual([]);
   }
 });

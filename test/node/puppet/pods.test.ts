@@ -104,7 +104,7 @@ site.test('on empty volumes, every container of every workload starts at its fir
       workload,
       [],
     ]);
-    expect((await node.events(pod)).filter((event) => /^FailedMount.*not found/.test(event))).toEqual([]);
+    expect(await node.missedBy(pod)).toEqual([]);
   }
 });
 

@@ -45,6 +45,15 @@ export class RealNode {
     return items.map(({ reason, message }) => `${reason}: ${message}`);
   }
 
+  /**
+   * The events in which the kubelet did not find what a pod needs.
+   * The scheduler's do not count: a PersistentVolumeClaim is in the wave of its first pod, and may arrive just after it.
+   */
+  public async missedBy(pod: LiveObject): Promise<string[]> {
+    const events = await this.events(pod);
+    return events.filter((event) => event.includes('not found') && !event.startsWith('FailedScheduling: '));
+  }
+
   /** What a container, by default the first, has printed since it last started. */
   public async logs(pod: LiveObject, container: string = pod.spec.containers[0].name): Promise<string> {
     return this.cluster.api.request('GET', `${await this.cluster.api.pathOf(pod)}/log?container=${container}`);
