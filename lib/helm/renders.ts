@@ -1,10 +1,10 @@
 import { HooklessError } from '../base/problems';
 import { isCrd } from '../manifest/kinds';
-import { field, type FieldPath, type Fields, objectKey } from '../manifest/object';
+import { field, type FieldPath, type Fields, type KubeObject, objectKey } from '../manifest/object';
 import { recipeOf } from '../manifest/recipe';
 import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
-import { isMarkerIn, isProse, isSpeltOut } from './secrets/default-passwords';
+import { fixedWords, hasParts, isMarkerIn, isProse, isSpeltOut, mayBeHashedIn } from './secrets/default-passwords';
 import type { ChartFacts, GivenValue, Marker, Probe, Probes } from './secrets/facts';
 import {
   defaultMarkers,
@@ -13,6 +13,7 @@ import {
   passwordsIn,
   referenceMarker,
   textsIn,
+  withHashes,
   withMarkers,
   withValue,
 } from './secrets/markers';
@@ -81,11 +82,12 @@ class Renderer {
     this.files = chart.files;
     this.templates = templatesOf(this.files);
     this.calls = randomCallsIn(this.templates);
-    this.references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
+    const references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
       referenceMarker(parsePath(path, spelling), secretPartOf(choice, chart.namespace, spelling)),
     );
-    const hasListPath = this.references.some(({ path }) => path.some((step) => typeof step === 'number'));
+    const hasListPath = references.some(({ path }) => path.some((step) => typeof step === 'number'));
     this.passwordDefaults = defaultsOf(this.files, (text) => hasListPath || mayHavePasswords(text));
+    this.references = withHashes(references, this.passwordDefaults, chart.values.data);
     this.firstValues = withMarkers(chart.values.data, this.passwordDefaults, this.references, 'first');
     this.published = defaultMarkers(this.passwordDefaults, this.firstValues);
   }
@@ -102,7 +104,7 @@ class Renderer {
       calls: this.calls,
       markers: [...this.references, ...settled.followed],
       userValues,
-      keptDefaults: kept.filter((marker) => !isProse(marker, secretTexts(first))).map(firstValueOf),
+      keptDefaults: kept.filter((marker) => !isProse(marker, secretTexts(first))).flatMap(publishedValuesOf),
       passwords: passwordsIn(this.chart.values.data).filter((value) => !hasValue(this.passwordDefaults, value)),
       probes: this.probes(sorted, userValues),
     };
@@ -135,18 +137,22 @@ class Renderer {
     if (changed.length === 0) return { second, followed: [], takenBack: [] };
 
     const visible = marked.filter((marker) => isMarkerIn(changed, marker));
-    const keptDefaults = this.published.filter((marker) => !marked.includes(marker)).map(firstValueOf);
+    const keptDefaults = this.published.filter((marker) => !marked.includes(marker)).flatMap(publishedValuesOf);
     const facts = { calls: this.calls, markers: [...this.references, ...visible], userValues: [], keptDefaults };
     const result = rehearse({ first, second, namespace: this.chart.namespace, facts }, this.options, this.spelling);
     const left = changedTexts(result.first, result.second ?? []);
     const inChosen = result.chosen.flatMap(({ keys }) => [...keys.values()].map((texts) => texts.second));
     const inSecrets = secretTexts(second);
-    const objects = second.map(({ object }) => object).filter((object) => !isCrd(object));
+    const objects = objectsButCrds(second);
+    const fixed = visible.length > 0 ? fixedWords(objectsButCrds(first), objects) : [];
+    const given = JSON.stringify(this.chart.values.data);
     const canFollow = (marker: Marker): boolean =>
       isMarkerIn(inSecrets, marker) &&
       !isProse(marker, inSecrets) &&
       !isMarkerIn([...left, ...inChosen], marker) &&
-      !isSpeltOut(objects, marker);
+      !hasParts(marker) &&
+      !isSpeltOut(objects, marker) &&
+      !mayBeHashedIn(fixed, given, marker);
     const followed = visible.filter(canFollow);
     const keepOnly = (kept: readonly Marker[]): Settled => {
       const [again] = this.chart.render([this.secondValues(kept)]);
@@ -236,6 +242,14 @@ function parsePath(path: string, { options }: Spelling): FieldPath {
 
 function firstValueOf({ path, samples }: Marker): GivenValue {
   return { path, text: samples.first };
+}
+
+function objectsButCrds(sources: readonly Source[]): KubeObject[] {
+  return sources.map(({ object }) => object).filter((object) => !isCrd(object));
+}
+
+function publishedValuesOf(marker: Marker): GivenValue[] {
+  return [firstValueOf(marker), ...(marker.hashes ?? []).map(({ path, text }) => ({ path, text }))];
 }
 
 /** What the second render has wherever the two differ. */

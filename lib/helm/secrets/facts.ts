@@ -29,6 +29,13 @@ export interface Marker {
   readonly samples: Pair;
   /** What takes its place: a key of the user's Secret, or a new password for a published one. */
   readonly source: SecretPart | RandomText;
+  /** The defaults that hold a hash of the published password at this path. They change with it. */
+  readonly hashes?: readonly PublishedHash[];
+}
+
+export interface PublishedHash extends GivenValue {
+  /** The published password that it is of, as bytes. */
+  readonly password: string;
 }
 
 /** Each is absent if the user gave no such value. */

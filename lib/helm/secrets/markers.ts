@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
-import { field, type FieldPath, type Fields, fieldsAt, isFields, withField } from '../../manifest/object';
+import { isDeepStrictEqual } from 'node:util';
+import { field, type FieldPath, type Fields, fieldsAt, isFields, stringAt, withField } from '../../manifest/object';
 import { ALPHABETS, type SecretPart } from '../../manifest/recipe';
 import { findScalars } from '../../manifest/walk';
-import type { GivenValue, Marker } from './facts';
+import type { GivenValue, Marker, PublishedHash } from './facts';
 import { nameAt, namesSecretValue } from './names';
 import { fromBytes, type Pair, toBytes } from './pair';
+import { hasHashOf, rehashed } from './password-hashes';
 
 /** A shorter published password gives way to one of `NEW_LENGTH`. A longer one may be a key of a fixed size. */
 const SHORTEST_KEPT_LENGTH = 16;
@@ -41,18 +43,54 @@ export function mayHavePasswords(text: string): boolean {
  * Those of one text share a marker, as a client's and a server's must.
  */
 export function defaultMarkers(defaults: Fields, given: Fields): Marker[] {
-  return passwordsAndPhrasesIn(defaults).flatMap(({ path, text }): Marker[] => {
+  const plain = passwordsAndPhrasesIn(defaults).flatMap(({ path, text }): Marker[] => {
     if (isOverridden(given, path, text)) return [];
     const length = text.length < SHORTEST_KEPT_LENGTH ? NEW_LENGTH : text.length;
     const alphabet = /^[\da-f]{32,}$/.test(text) ? ALPHABETS.hex : ALPHABETS.alphanumeric;
     const samples = { first: text, second: markerText(text, length) };
     return [{ path, samples, source: { type: 'text', length, alphabet } }];
   });
+  const markers = withHashes(plain, defaults, given);
+  const hashes = markers.flatMap((marker) => marker.hashes ?? []);
+  // A hash under a name such as `htpasswd` is no password of its own.
+  return markers.filter(({ samples }) => !hashes.some(({ text }) => text === samples.first));
 }
 
 /** The values for one of the two renders. */
 export function withMarkers(given: Fields, defaults: Fields, markers: readonly Marker[], render: keyof Pair): Fields {
-  return markers.reduce((values, { path, samples }) => withValue(values, defaults, path, samples[render]), given);
+  let values = given;
+  for (const { path, samples, hashes = [] } of markers) {
+    values = withValue(values, defaults, path, samples[render]);
+    for (const hash of hashes) {
+      // A list of users holds the hashes of several passwords.
+      const text = toBytes(stringAt(values, ...hash.path) ?? fromBytes(hash.text));
+      values = withValue(values, defaults, hash.path, rehashed(text, hash.password, samples[render]));
+    }
+  }
+  return values;
+}
+
+/** Gives each marker the defaults in force that hold a hash of the published password at its path. */
+export function withHashes(markers: readonly Marker[], defaults: Fields, given: Fields): Marker[] {
+  if (markers.length === 0) return [];
+  const passwords = passwordsAndPhrasesIn(defaults);
+  const inForce = textsIn(defaults).filter(({ path, text }) => !isOverridden(given, path, text));
+  return markers.map((marker) => {
+    const password = passwords.find(({ path }) => isDeepStrictEqual(path, marker.path))?.text;
+    if (password === undefined) return marker;
+    // Of several passwords with one text, a hash belongs to the nearest.
+    const isNearest = (hash: GivenValue): boolean =>
+      passwords.every(
+        ({ path, text }) => text !== password || sharedDepth(path, hash.path) <= sharedDepth(marker.path, hash.path),
+      );
+    const hashes = inForce.filter((value) => hasHashOf(value.text, password) && isNearest(value));
+    return { ...marker, hashes: hashes.map((hash): PublishedHash => ({ ...hash, password })) };
+  });
+}
+
+function sharedDepth(a: FieldPath, b: FieldPath): number {
+  const parting = a.findIndex((step, depth) => step !== b[depth]);
+  return parting < 0 ? a.length : parting;
 }
 
 /** Helm replaces a list as a whole, so a value inside a default list brings the rest of that list with it. */

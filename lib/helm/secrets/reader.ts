@@ -1,4 +1,4 @@
-import { isHashOf } from './bcrypt';
+import { BCRYPT, isHashOf } from './bcrypt';
 import { differs, fromBytes, mapPair, type Pair, slicePair } from './pair';
 import { PEM_BLOCK, plainPem, writtenLike } from './pem';
 import { ENCODERS, ESCAPES, type Known, knownsIn, type Piece, referenceOf, soleKnown } from './pieces';
@@ -41,7 +41,6 @@ type TakeForm = (pair: Pair, reading: Reading, next: string) => Spelling | undef
 
 /** A published password may be much shorter than its marker. */
 const ANY_BASE64 = /^[A-Za-z\d+/]+={0,2}/;
-const BCRYPT = /\$2[aby]\$\d\d\$[./A-Za-z\d]{53}/g;
 const NO_FORM = 'differs between two renders in a way that is no random value, key or certificate';
 const DERIVED = 'holds a secret value in a form that the cluster cannot repeat';
 

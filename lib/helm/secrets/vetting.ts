@@ -5,7 +5,7 @@ import { describe, formatPath, isKind, type KubeObject } from '../../manifest/ob
 import { findScalars } from '../../manifest/walk';
 import { secretValues } from '../../rules/secret-values';
 import { type Context, type Item, warn } from '../unhook/model';
-import type { ChartSecret } from './chart-secrets';
+import { type ChartSecret, isDistinctSecret } from './chart-secrets';
 import type { MadeSecret } from './copies';
 import type { ChartFacts, GivenValue } from './facts';
 import { nameAt, namesSecretValue } from './names';
@@ -85,10 +85,13 @@ export function acceptedKeys(secret: ReadSecret, facts: ChartFacts | undefined, 
     const published = facts?.keptDefaults.filter((value) => showsIn(literals, value)) ?? [];
     const unlisted = published.filter(({ path }) => !isListed(path, notSecret));
     const isPassword =
-      secretWordOf(key) !== undefined || isHashed(pieces) || literals.some((text) => findSecrets(text).length > 0);
+      secretWordOf(key) !== undefined ||
+      isHashed(pieces) ||
+      literals.some((text) => findSecrets(text).length > 0) ||
+      unlisted.some(({ text }) => isDistinctSecret('password', text, new Set([object.metadata.name])));
     if (unlisted.length > 0 && isPassword) {
       const paths = unlisted.map(({ path }) => formatPath(path));
-      const message = `the key ${key} of ${describe(object)} keeps the chart's published password from ${listSome(paths)}, since not every copy of it can follow a new one`;
+      const message = `the key ${key} of ${describe(object)} keeps the chart's published password from ${listSome(paths)}, since a random one cannot take its place everywhere`;
       const fix = `have the chart read it from a Secret of yours, if it can; ${context.spelling.notSecret(paths)} silences this`;
       warn(context, secret.item, message, fix);
     }
