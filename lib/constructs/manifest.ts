@@ -5,10 +5,11 @@ import { HooklessError } from '../base/problems';
 import { checkProps } from '../base/props/check-props';
 import * as is from '../base/props/shapes';
 import { misspeltKey } from '../base/props/unknown-keys';
+import { meaningOfNull } from '../manifest/nulls';
 import type { Fields, KubeObject } from '../manifest/object';
 import { hasCustomResolvers, needsResolving, runResolvers, sortsKeys } from './internals/cdk8s';
 import { NULL_POLICY, placeOf } from './marks';
-import { meaningOfNull, type NullPolicy, withoutNulls } from './nulls';
+import { type NullPolicy, withoutNulls } from './nulls';
 
 /** What every Kubernetes object has, as the `kubernetes-models` interfaces spell it. */
 export interface ManifestShape {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ImmutableChange } from './immutable/check';
-import { field, type FieldPath, fieldsAt, isFields, type KubeObject, listAt, stringAt } from './object';
+import { field, type FieldPath, fieldsAt, groupOf, isFields, type KubeObject, listAt, stringAt } from './object';
 
 /** The API server checks these itself, in a resource and in one that is embedded in it. */
 const COMMON_FIELDS = ['apiVersion', 'kind', 'metadata'];
@@ -19,6 +19,15 @@ export function versionNames(crd: KubeObject, flag?: 'served' | 'storage'): stri
 export function schemaOf(crd: KubeObject, versionName: string): unknown {
   const version = listAt(crd, 'spec', 'versions').find((each) => field(each, 'name') === versionName);
   return field(version, 'schema', 'openAPIV3Schema');
+}
+
+/** The schema of a custom resource, if one of these CRDs defines its kind and version. */
+export function schemaAmong(crds: readonly KubeObject[], object: KubeObject): unknown {
+  const defines = (crd: KubeObject): boolean =>
+    stringAt(crd, 'spec', 'group') === groupOf(object.apiVersion) &&
+    stringAt(crd, 'spec', 'names', 'kind') === object.kind;
+  const crd = crds.find(defines);
+  return crd && schemaOf(crd, versionOf(object));
 }
 
 /** The fields of a custom resource that its schema lacks, or has with another type. Server-side apply refuses both. */

@@ -29,6 +29,7 @@ export interface UnhookFlags extends GeneratorFlags {
   readonly rerun?: readonly string[];
   readonly keepTests?: boolean;
   readonly keepJobName?: readonly string[];
+  readonly keepNulls?: readonly string[];
   readonly kinds?: string;
   readonly ignore?: readonly string[];
 }
@@ -68,6 +69,11 @@ function collectPhases(value: string, earlier: readonly string[] = []): string[]
 function collectReruns(value: string, earlier: readonly string[] = []): string[] {
   if (/^[^=]+=./.test(value)) return [...earlier, value];
   throw new InvalidArgumentError('Write NAME=TOKEN, where TOKEN is any text that you have not used for this Job.');
+}
+
+function collectPointers(value: string, earlier: readonly string[] = []): string[] {
+  if (collect(value).every((pointer) => pointer.startsWith('/'))) return collect(value, earlier);
+  throw new InvalidArgumentError('Write it as /spec/config, with * for any key or index.');
 }
 
 function parseToken(value: string): string {
@@ -122,6 +128,7 @@ export function addUnhookFlags(command: Command): Command {
     .option('--first-install <token>', 'a new token makes this a first install, whatever the lock says', parseToken)
     .option('--rerun <name=token>', 'a new token runs this Job again', collectReruns)
     .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
+    .option('--keep-nulls <pointer>', 'keep null in this free-form part of custom resources', collectPointers)
     .addOption(kindsOption())
     .option('--keep-job-name <name>', "give a Job's name no hash", collect);
   return addGeneratorFlags(command);

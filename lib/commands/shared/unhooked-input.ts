@@ -1,8 +1,10 @@
+import type { Problem } from '../../base/problems';
 import type { Item } from '../../helm/unhook/model';
 import type { ChartPin } from '../../lock/chart';
 import type { Existing } from '../../manifest/catalog';
 import { impliedNamespace } from '../../synth/implied-namespace';
 import type { ExistingConfig, Resource, SynthInput } from '../../synth/model';
+import { withoutRefusedNulls } from './chart-nulls';
 import { generatorOptionsOf } from './generator-flags';
 import type { Io } from './io';
 import { kindsOf } from './kinds-flag';
@@ -24,18 +26,21 @@ export function unhookedInput(
   release: UnhookedRelease,
   flags: UnhookFlags,
   io: Io,
-): SynthInput {
+): { input: SynthInput; warnings: Problem[] } {
   const { name, namespace, createNamespace, chart, existing, existingConfig } = release;
-  const resources = items.map(({ object, place, revisioned }): Resource => ({
-    object,
-    place,
-    revisioned,
-    release: name,
-  }));
+  const warnings: Problem[] = [];
+  const resources = withoutRefusedNulls(items, flags.keepNulls, warnings).map(
+    ({ object, place, revisioned }): Resource => ({
+      object,
+      place,
+      revisioned,
+      release: name,
+    }),
+  );
   if (createNamespace) {
     resources.push({ object: impliedNamespace(namespace), place: '--namespace', release: name, implied: true });
   }
-  return {
+  const input: SynthInput = {
     releases: [
       { name, namespace, chart, existingConfig, generator: generatorOptionsOf(flags), place: chart ? name : '--name' },
     ],
@@ -45,4 +50,5 @@ export function unhookedInput(
     unknownReferences: 'expect',
     ignoreRules: flags.ignore,
   };
+  return { input, warnings };
 }

@@ -19,8 +19,8 @@ export function templateAnyChart(name: string, source: HelmOptions, flags: Templ
     existing: unhooked.existing,
     existingConfig: unhooked.existingConfig,
   };
-  const input = unhookedInput(unhooked.items, release, flags, io);
+  const { input, warnings: inputWarnings } = unhookedInput(unhooked.items, release, flags, io);
   const review = (more: readonly Problem[]): void =>
-    reportWarnings([...warnings, ...unhooked.warnings, ...more], flags, io);
+    reportWarnings([...warnings, ...unhooked.warnings, ...inputWarnings, ...more], flags, io);
   io.stdout(synthesizeTo(flags, input, { name, cwd: io.cwd }, review));
 }

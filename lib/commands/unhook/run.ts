@@ -56,9 +56,10 @@ export function runUnhook(paths: readonly string[], flags: StreamFlags, io: Io):
 
   const name = flags.name ?? (outputDir === undefined ? 'release' : releaseName(objects, resolve(io.cwd, outputDir)));
   const release = { name, namespace, createNamespace, existing, existingConfig };
-  const input = withOrderFlags(unhookedInput(items, release, flags, io), flags);
+  const { input: unordered, warnings: inputWarnings } = unhookedInput(items, release, flags, io);
+  const input = withOrderFlags(unordered, flags);
   const review = (more: readonly Problem[]): void => {
-    const all = [...namespaceWarnings, ...warnings, ...more];
+    const all = [...namespaceWarnings, ...warnings, ...inputWarnings, ...more];
     if (flags.strict) throwIfAny(all);
     printWarnings(io, all);
   };
