@@ -49,6 +49,7 @@ export function register(program: Command, io: Io): void {
       return (require('./built-in') as typeof import('./built-in')).importBuiltIn(name, chart, flags, io);
     }
     if (flags.kinds) command.error('error: --kinds is not imported; give GitOpsApp the prop "kinds"');
+    if (flags.keepNulls) command.error('error: --keep-nulls is not imported; configure the object with "keepNulls"');
     checkUnhookFlags(flags, command);
     checkChartName(chart, flags, command, io);
     const source = helmOptionsOf(chart, command);

@@ -3,7 +3,7 @@ import type { Item } from '../../helm/unhook/model';
 import { schemaAmong } from '../../manifest/crd-schema';
 import { isCrd, isCustomResource } from '../../manifest/kinds';
 import { describeLeftOut, meaningOfNull, type NullMeaning } from '../../manifest/nulls';
-import { type FieldPath, withoutField } from '../../manifest/object';
+import { describe, type FieldPath, withoutField } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 
 const FIX = "if it means something, name that part: --keep-nulls /spec/config; if not, pass --keep-nulls ''";
@@ -26,7 +26,9 @@ export function withoutRefusedNulls(
     const meaning = (wanted: NullMeaning): FieldPath[] =>
       nulls.filter((path) => meaningOfNull(object, path, hints) === wanted);
     const unknown = meaning('unknown');
-    if (unknown.length > 0) warnings.push({ place, message: describeLeftOut(object, unknown), fix: FIX });
+    if (unknown.length > 0) {
+      warnings.push({ place, message: `${describe(object)}: ${describeLeftOut(object, unknown)}`, fix: FIX });
+    }
     return { ...item, object: [...meaning('none'), ...unknown].reduce(withoutField, object) };
   });
 }

@@ -71,8 +71,10 @@ function collectReruns(value: string, earlier: readonly string[] = []): string[]
   throw new InvalidArgumentError('Write NAME=TOKEN, where TOKEN is any text that you have not used for this Job.');
 }
 
+const POINTER = /^(?:\/[^/]+)+$/;
+
 function collectPointers(value: string, earlier: readonly string[] = []): string[] {
-  if (collect(value).every((pointer) => pointer.startsWith('/'))) return collect(value, earlier);
+  if (collect(value).every((pointer) => POINTER.test(pointer))) return collect(value, earlier);
   throw new InvalidArgumentError('Write it as /spec/config, with * for any key or index.');
 }
 
@@ -128,7 +130,7 @@ export function addUnhookFlags(command: Command): Command {
     .option('--first-install <token>', 'a new token makes this a first install, whatever the lock says', parseToken)
     .option('--rerun <name=token>', 'a new token runs this Job again', collectReruns)
     .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
-    .option('--keep-nulls <pointer>', 'keep null in this free-form part of custom resources', collectPointers)
+    .option('--keep-nulls <pointer>', "keep null in this part of custom resources; '' names no part", collectPointers)
     .addOption(kindsOption())
     .option('--keep-job-name <name>', "give a Job's name no hash", collect);
   return addGeneratorFlags(command);

@@ -1,4 +1,5 @@
 import { unhook } from '../../helm/unhook/support';
+import { hookless } from '../../support/cli';
 import { job, plain } from '../../support/manifests';
 
 const spec = {
@@ -38,7 +39,9 @@ test('without its CRD, they are left out with a warning that either of its fixes
   const bare = { workers: [{}], config: { row: [null] } };
   const warned = await unhook([pool]);
   expect(warned.get('Pool', 'main').spec).toEqual(bare);
-  expect(warned.stderr).toContain('null is left out at spec.workers[0].env, spec.limit, spec.config.off');
+  expect(warned.stderr).toContain(
+    'Pool shop/main: null is left out at spec.workers[0].env, spec.limit, spec.config.off',
+  );
 
   const [kept, silenced] = [...warned.stderr.matchAll(/--keep-nulls '?([^;']*)/g)].map(([, pointer]) => pointer);
   const withKept = await unhook([pool], '--keep-nulls', kept);
@@ -58,7 +61,12 @@ test('a Job keeps its nulls, and so its name', async () => {
   expect(get('Job', 'migrate').spec.template.spec.containers[0].envFrom).toBeNull();
 });
 
-test('--keep-nulls refuses what is no JSON pointer', async () => {
-  const { code, stderr } = await unhook([pool], '--keep-nulls', 'spec.config');
+test.each(['spec.config', '/spec/config/'])('--keep-nulls refuses %s', async (pointer) => {
+  const { code, stderr } = await unhook([pool], '--keep-nulls', pointer);
   expect([code, stderr]).toEqual([2, expect.stringContaining('Write it as /spec/config')]);
+});
+
+test('import says where the flag goes in an app', async () => {
+  const { code, stderr } = await hookless(['import', 'shop', './chart', '--keep-nulls', '/spec/config']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('configure the object with "keepNulls"')]);
 });
