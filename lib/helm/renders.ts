@@ -4,8 +4,9 @@ import { field, type FieldPath, type Fields, type KubeObject, objectKey } from '
 import { recipeOf } from '../manifest/recipe';
 import type { ChartFiles } from './chart/files';
 import { defaultsOf, templatesOf } from './secrets/chart-defaults';
-import { fixedWords, hasParts, isMarkerIn, isProse, isSpeltOut, mayBeHashedIn } from './secrets/default-passwords';
-import type { ChartFacts, GivenValue, Marker, Probe, Probes } from './secrets/facts';
+import { hasParts, isMarkerIn, isProse, isSpeltOut, keysWith } from './secrets/default-passwords';
+import type { ChartFacts, GivenValue, KeptDefault, Marker, Probe, Probes } from './secrets/facts';
+import { FixedHashes } from './secrets/fixed-hashes';
 import {
   defaultMarkers,
   hasValue,
@@ -13,7 +14,6 @@ import {
   passwordsIn,
   referenceMarker,
   textsIn,
-  withHashes,
   withMarkers,
   withValue,
 } from './secrets/markers';
@@ -73,6 +73,8 @@ class Renderer {
   /** The user's values, with markers for their references. */
   private readonly firstValues: Fields;
   private readonly published: readonly Marker[];
+  /** What the renders showed of each published password, for the warning if it stays. */
+  private readonly findings = new Map<Marker, Pick<KeptDefault, 'keys' | 'cause'>>();
 
   public constructor(
     private readonly chart: RenderableChart,
@@ -82,14 +84,13 @@ class Renderer {
     this.files = chart.files;
     this.templates = templatesOf(this.files);
     this.calls = randomCallsIn(this.templates);
-    const references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
+    this.references = Object.entries(options.valuesFromSecrets ?? {}).map(([path, choice]) =>
       referenceMarker(parsePath(path, spelling), secretPartOf(choice, chart.namespace, spelling)),
     );
-    const hasListPath = references.some(({ path }) => path.some((step) => typeof step === 'number'));
+    const hasListPath = this.references.some(({ path }) => path.some((step) => typeof step === 'number'));
     this.passwordDefaults = defaultsOf(this.files, (text) => hasListPath || mayHavePasswords(text));
-    this.references = withHashes(references, this.passwordDefaults, chart.values.data);
     this.firstValues = withMarkers(chart.values.data, this.passwordDefaults, this.references, 'first');
-    this.published = defaultMarkers(this.passwordDefaults, this.firstValues);
+    this.published = defaultMarkers(this.passwordDefaults, this.firstValues, options.notSecret);
   }
 
   public run(): Renders {
@@ -104,7 +105,9 @@ class Renderer {
       calls: this.calls,
       markers: [...this.references, ...settled.followed],
       userValues,
-      keptDefaults: kept.filter((marker) => !isProse(marker, secretTexts(first))).flatMap(publishedValuesOf),
+      keptDefaults: kept
+        .filter((marker) => !isProse(marker, secretTexts(first)))
+        .flatMap((marker) => this.keptValuesOf(marker)),
       passwords: passwordsIn(this.chart.values.data).filter((value) => !hasValue(this.passwordDefaults, value)),
       probes: this.probes(sorted, userValues),
     };
@@ -137,22 +140,28 @@ class Renderer {
     if (changed.length === 0) return { second, followed: [], takenBack: [] };
 
     const visible = marked.filter((marker) => isMarkerIn(changed, marker));
-    const keptDefaults = this.published.filter((marker) => !marked.includes(marker)).flatMap(publishedValuesOf);
+    const keptDefaults = this.published
+      .filter((marker) => !marked.includes(marker))
+      .flatMap((marker) => this.keptValuesOf(marker));
     const facts = { calls: this.calls, markers: [...this.references, ...visible], userValues: [], keptDefaults };
     const result = rehearse({ first, second, namespace: this.chart.namespace, facts }, this.options, this.spelling);
     const left = changedTexts(result.first, result.second ?? []);
     const inChosen = result.chosen.flatMap(({ keys }) => [...keys.values()].map((texts) => texts.second));
     const inSecrets = secretTexts(second);
     const objects = objectsButCrds(second);
-    const fixed = visible.length > 0 ? fixedWords(objectsButCrds(first), objects) : [];
-    const given = JSON.stringify(this.chart.values.data);
+    const hashes = visible.length > 0 ? this.fixedHashes(objectsButCrds(first), objects) : undefined;
+    const causeFor = (marker: Marker): string | undefined =>
+      hasParts(marker)
+        ? 'it has parts or is a hash, and a random word would be neither'
+        : hashes?.causeFor(marker.samples.first);
+    for (const marker of visible)
+      this.findings.set(marker, { keys: keysWith(objects, marker), cause: causeFor(marker) });
     const canFollow = (marker: Marker): boolean =>
       isMarkerIn(inSecrets, marker) &&
       !isProse(marker, inSecrets) &&
       !isMarkerIn([...left, ...inChosen], marker) &&
-      !hasParts(marker) &&
       !isSpeltOut(objects, marker) &&
-      !mayBeHashedIn(fixed, given, marker);
+      this.findings.get(marker)?.cause === undefined;
     const followed = visible.filter(canFollow);
     const keepOnly = (kept: readonly Marker[]): Settled => {
       const [again] = this.chart.render([this.secondValues(kept)]);
@@ -172,6 +181,18 @@ class Renderer {
       message: 'the chart puts a digest of one of these values in a Secret, in a way that the cluster cannot repeat',
       fix: `for that Secret, ${this.spelling.secret('NAME')}`,
     });
+  }
+
+  private fixedHashes(first: readonly KubeObject[], second: readonly KubeObject[]): FixedHashes {
+    // Users often start from a copy of the chart's values.
+    const isUsers = (hash: string): boolean =>
+      textsIn(this.chart.values.data).some(({ text }) => text.includes(hash)) &&
+      ![...this.files.values()].some((bytes) => bytes.includes(hash));
+    return new FixedHashes(first, second, { defaults: textsIn(this.passwordDefaults), isUsers });
+  }
+
+  private keptValuesOf(marker: Marker): KeptDefault[] {
+    return [{ ...firstValueOf(marker), ...this.findings.get(marker) }, ...(marker.hashes ?? [])];
   }
 
   /** A salted digest of a marker looks random in two renders. Unlike a random value, it comes again in a third. */
@@ -246,10 +267,6 @@ function firstValueOf({ path, samples }: Marker): GivenValue {
 
 function objectsButCrds(sources: readonly Source[]): KubeObject[] {
   return sources.map(({ object }) => object).filter((object) => !isCrd(object));
-}
-
-function publishedValuesOf(marker: Marker): GivenValue[] {
-  return [firstValueOf(marker), ...(marker.hashes ?? []).map(({ path, text }) => ({ path, text }))];
 }
 
 /** What the second render has wherever the two differ. */

@@ -1,3 +1,4 @@
+import { PASSWORD_HASH } from './hashes';
 import { matchesOf, type SecretSign, signAt } from './sign';
 
 /** Formats that nothing else has. Each starts with fixed text and is bounded, which keeps the search linear. */
@@ -42,7 +43,7 @@ const GUESSED_FORMATS: typeof TOKEN_FORMATS = [
   ['an AWS access key', /A[KS]IA[A-Z2-7]{16}(?![A-Za-z\d+/])/],
   ['a Google API key', /AIza[\w-]{35}(?![\w-])/],
   ['a JSON Web Token', /eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,700}/],
-  ['a password hash', /\$(?:2[aby]\$\d\d\$[\w./]{53}|(?:apr1|[156])\$[\w./]{4,16}\$[\w./]{22,86})/],
+  ['a password hash', PASSWORD_HASH],
   ['a signed URL', /(?:sig|X-Amz-Signature|X-Goog-Signature)=[A-Za-z\d%+/]{40,512}/],
 ];
 

@@ -5,13 +5,12 @@ import { findScalars } from '../../manifest/walk';
 import type { Marker } from './facts';
 import { isPhrase } from './markers';
 import { nameAt, namesSecretValue } from './names';
-import { hasHashOf, opaqueHashesIn } from './password-hashes';
+import { opaqueHashesIn } from './password-hashes';
 import { spellingsOf } from './pieces';
-import { DISTINCT_LENGTH, hasWhole, secretData, textOutsideSecrets, withDecoded } from './texts';
+import { DISTINCT_LENGTH, hasWhole, secretData, withDecoded } from './texts';
 
-/** `user:password`, a list of settings, JSON, or a hash after its scheme. */
-const PARTS = /\w[:=]\S*\w|^[{[]/;
-const LONG_WORD = /[^\s"']{22,}/g;
+/** `user:password`, several settings, JSON, or a hash after its scheme. */
+const PARTS = /^[a-z][\w.@-]*:.|^\w+=[^;,&]*[;,&]\w+=|^[{[]/;
 
 /** Whether a marker, or anything made of it by a function that we know, stands in these texts. */
 export function isMarkerIn(texts: readonly string[], { samples }: Marker): boolean {
@@ -27,30 +26,20 @@ export function isProse({ samples }: Marker, inSecrets: readonly string[]): bool
   return isPhrase(samples.first) && !inSecrets.some((text) => text === samples.first || text === samples.second);
 }
 
-/** Whether a program is to take the default apart, so that a random word cannot stand for it. */
-export function hasParts({ samples }: Marker): boolean {
-  return PARTS.test(samples.first) || opaqueHashesIn(samples.first).length > 0;
+/** Whether a program is to take the default apart or test against it, so that a random word cannot stand for it. */
+export function hasParts({ path, samples }: Marker): boolean {
+  return PARTS.test(samples.first) || opaqueHashesIn(`${nameAt({}, path)}: ${samples.first}`).length > 0;
 }
 
-/**
- * Whether a hash that stays the same may be of the published password.
- * `fixed` are the words that both renders have, and `given` the user's values, whose hashes are of their own passwords.
- */
-export function mayBeHashedIn(fixed: readonly string[], given: string, { samples }: Marker): boolean {
-  return fixed.some(
-    (text) => hasHashOf(text, samples.first) || opaqueHashesIn(text).some((hash) => !given.includes(hash)),
-  );
-}
-
-/** The words that two renders share, in Secrets or elsewhere, and that are long enough for a hash. */
-export function fixedWords(first: readonly KubeObject[], second: readonly KubeObject[]): string[] {
-  const wordsOf = (objects: readonly KubeObject[]): string[] => {
-    const inSecrets = objects.flatMap((object) => (isKind(object, 'Secret') ? [...secretData(object).values()] : []));
-    const texts = [...inSecrets, textOutsideSecrets(objects)];
-    return texts.flatMap((text) => withDecoded(text)).flatMap((text) => text.match(LONG_WORD) ?? []);
-  };
-  const inFirst = new Set(wordsOf(first));
-  return [...new Set(wordsOf(second))].filter((word) => inFirst.has(word));
+/** The keys of Secrets that have a marker, as `SECRET/KEY`. */
+export function keysWith(objects: readonly KubeObject[], marker: Marker): string[] {
+  return objects
+    .filter((object) => isKind(object, 'Secret'))
+    .flatMap((secret) =>
+      [...secretData(secret)].flatMap(([key, text]) =>
+        isMarkerIn([text], marker) ? `${secret.metadata.name}/${key}` : [],
+      ),
+    );
 }
 
 /** Whether the render that got the marker still has the published password, as a password. */

@@ -11,7 +11,7 @@ export interface ChartFacts {
   /** What the user gave, less what equals the chart's default. */
   readonly userValues: readonly GivenValue[];
   /** Published passwords that stay as they are. */
-  readonly keptDefaults: readonly GivenValue[];
+  readonly keptDefaults: readonly KeptDefault[];
   /** The passwords that the user gave, less the published ones. */
   readonly passwords?: readonly GivenValue[];
   readonly probes?: Probes;
@@ -29,13 +29,16 @@ export interface Marker {
   readonly samples: Pair;
   /** What takes its place: a key of the user's Secret, or a new password for a published one. */
   readonly source: SecretPart | RandomText;
-  /** The defaults that hold a hash of the published password at this path. They change with it. */
-  readonly hashes?: readonly PublishedHash[];
+  /** The defaults that hold a hash of this published password. They change with it. */
+  readonly hashes?: readonly GivenValue[];
 }
 
-export interface PublishedHash extends GivenValue {
-  /** The published password that it is of, as bytes. */
-  readonly password: string;
+/** A published password that stays. Where a marker was tried for it, that showed the rest. */
+export interface KeptDefault extends GivenValue {
+  /** The keys that hold it, as `SECRET/KEY`. */
+  readonly keys?: readonly string[];
+  /** Completes "it stays, since ...". */
+  readonly cause?: string;
 }
 
 /** Each is absent if the user gave no such value. */

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { field, type FieldPath, type Fields, fieldsAt, isFields, stringAt, withField } from '../../manifest/object';
 import { ALPHABETS, type SecretPart } from '../../manifest/recipe';
 import { findScalars } from '../../manifest/walk';
-import type { GivenValue, Marker, PublishedHash } from './facts';
+import type { GivenValue, Marker } from './facts';
 import { nameAt, namesSecretValue } from './names';
 import { fromBytes, type Pair, toBytes } from './pair';
 import { hasHashOf, rehashed } from './password-hashes';
+import { isListed } from './user-values';
 
 /** A shorter published password gives way to one of `NEW_LENGTH`. A longer one may be a key of a fixed size. */
 const SHORTEST_KEPT_LENGTH = 16;
@@ -42,18 +42,23 @@ export function mayHavePasswords(text: string): boolean {
  * The published passwords that the user leaves in force. The first render keeps each, and the second gets a marker.
  * Those of one text share a marker, as a client's and a server's must.
  */
-export function defaultMarkers(defaults: Fields, given: Fields): Marker[] {
-  const plain = passwordsAndPhrasesIn(defaults).flatMap(({ path, text }): Marker[] => {
-    if (isOverridden(given, path, text)) return [];
+export function defaultMarkers(defaults: Fields, given: Fields, notSecret?: readonly string[]): Marker[] {
+  const passwords = passwordsAndPhrasesIn(defaults);
+  const isInForce = ({ path, text }: GivenValue): boolean => !isOverridden(given, path, text);
+  const mayChange = (value: GivenValue): boolean => isInForce(value) && !isListed(value.path, notSecret);
+  const others = passwords.length > 0 ? textsIn(defaults).filter(mayChange) : [];
+  const markers = passwords.filter(isInForce).map(({ path, text }): Marker => {
     const length = text.length < SHORTEST_KEPT_LENGTH ? NEW_LENGTH : text.length;
     const alphabet = /^[\da-f]{32,}$/.test(text) ? ALPHABETS.hex : ALPHABETS.alphanumeric;
     const samples = { first: text, second: markerText(text, length) };
-    return [{ path, samples, source: { type: 'text', length, alphabet } }];
+    // If passwords of this text part ways, nothing says whose a hash is.
+    const areAsOne = passwords.every((password) => password.text !== text || mayChange(password));
+    const hashes = areAsOne ? others.filter((value) => hasHashOf(value.text, text)) : [];
+    return { path, samples, hashes, source: { type: 'text', length, alphabet } };
   });
-  const markers = withHashes(plain, defaults, given);
-  const hashes = markers.flatMap((marker) => marker.hashes ?? []);
   // A hash under a name such as `htpasswd` is no password of its own.
-  return markers.filter(({ samples }) => !hashes.some(({ text }) => text === samples.first));
+  const hashTexts = new Set(markers.flatMap(({ hashes = [] }) => hashes.map(({ text }) => text)));
+  return markers.filter(({ samples }) => !hashTexts.has(samples.first));
 }
 
 /** The values for one of the two renders. */
@@ -64,33 +69,10 @@ export function withMarkers(given: Fields, defaults: Fields, markers: readonly M
     for (const hash of hashes) {
       // A list of users holds the hashes of several passwords.
       const text = toBytes(stringAt(values, ...hash.path) ?? fromBytes(hash.text));
-      values = withValue(values, defaults, hash.path, rehashed(text, hash.password, samples[render]));
+      values = withValue(values, defaults, hash.path, rehashed(text, samples.first, samples[render]));
     }
   }
   return values;
-}
-
-/** Gives each marker the defaults in force that hold a hash of the published password at its path. */
-export function withHashes(markers: readonly Marker[], defaults: Fields, given: Fields): Marker[] {
-  if (markers.length === 0) return [];
-  const passwords = passwordsAndPhrasesIn(defaults);
-  const inForce = textsIn(defaults).filter(({ path, text }) => !isOverridden(given, path, text));
-  return markers.map((marker) => {
-    const password = passwords.find(({ path }) => isDeepStrictEqual(path, marker.path))?.text;
-    if (password === undefined) return marker;
-    // Of several passwords with one text, a hash belongs to the nearest.
-    const isNearest = (hash: GivenValue): boolean =>
-      passwords.every(
-        ({ path, text }) => text !== password || sharedDepth(path, hash.path) <= sharedDepth(marker.path, hash.path),
-      );
-    const hashes = inForce.filter((value) => hasHashOf(value.text, password) && isNearest(value));
-    return { ...marker, hashes: hashes.map((hash): PublishedHash => ({ ...hash, password })) };
-  });
-}
-
-function sharedDepth(a: FieldPath, b: FieldPath): number {
-  const parting = a.findIndex((step, depth) => step !== b[depth]);
-  return parting < 0 ? a.length : parting;
 }
 
 /** Helm replaces a list as a whole, so a value inside a default list brings the rest of that list with it. */

@@ -88,10 +88,12 @@ export function acceptedKeys(secret: ReadSecret, facts: ChartFacts | undefined, 
       secretWordOf(key) !== undefined ||
       isHashed(pieces) ||
       literals.some((text) => findSecrets(text).length > 0) ||
+      unlisted.some(({ keys }) => keys?.includes(`${object.metadata.name}/${key}`)) ||
       unlisted.some(({ text }) => isDistinctSecret('password', text, new Set([object.metadata.name])));
     if (unlisted.length > 0 && isPassword) {
       const paths = unlisted.map(({ path }) => formatPath(path));
-      const message = `the key ${key} of ${describe(object)} keeps the chart's published password from ${listSome(paths)}, since a random one cannot take its place everywhere`;
+      const cause = unlisted.find((value) => value.cause)?.cause ?? 'not every copy of it can follow a new one';
+      const message = `the key ${key} of ${describe(object)} keeps the chart's published password from ${listSome(paths)}, since ${cause}`;
       const fix = `have the chart read it from a Secret of yours, if it can; ${context.spelling.notSecret(paths)} silences this`;
       warn(context, secret.item, message, fix);
     }

@@ -181,6 +181,18 @@ describe('what is no secret', () => {
   });
 });
 
+test.each([
+  `$2y$10$${noise(53)}`,
+  `$apr1$${noise(8)}$${noise(22)}`,
+  `$6$rounds=5000$${noise(16)}$${noise(86)}`,
+  `$argon2id$v=19$m=65536,t=3,p=4$${noise(22)}$${noise(43)}`,
+  `{SSHA}${noise(32)}`,
+  `SCRAM-SHA-256$4096:${noise(22)}==$${noise(43)}=:${noise(43)}=`,
+  `md5${hex(32)}`,
+])('%s is taken for the hash of a password', (hash) => {
+  expect(findSecrets(`admin ${hash}`)).toMatchObject([{ kind: 'a password hash', sure: false }]);
+});
+
 describe('fields', () => {
   test('each has its path, name and line, and nothing of its value', () => {
     const found = findSecretFields({
@@ -211,7 +223,7 @@ describe('fields', () => {
 });
 
 // A pattern that took quadratic time would not finish on these.
-test.each(['a', 'A1', ' ', 'pass', '://a:', 'a:b@', 'eyJ', '.sk-'])('a long run of %j hides nothing', (unit) => {
+test.each(['a', 'A1', ' ', 'pass', '://a:', 'a:b@', 'eyJ', '.sk-', '$1$'])('a long run of %j hides nothing', (unit) => {
   const text = `${unit.repeat(500_000 / unit.length)} ${GITHUB_TOKEN} @`;
   expect(findSecrets(text).map(({ kind }) => kind)).toContain('a GitHub token');
 });

@@ -27,23 +27,40 @@ describe('a hash of a published password, in the default values', () => {
     expect([recipe('login').keys, warnings, renders]).toEqual([{ password: [made], users }, '', 2]);
   });
 
-  test("follows a password from the user's Secret", () => {
-    const valuesFromSecrets = { 'login.password': { secret: { secretName: 'mine' }, key: 'pw' } };
-    const mine = { secret: 'mine', key: 'pw', namespace: 'shop' };
-    const { recipe, warnings } = template(shipping('htpasswd', `admin:${BCRYPT}`), {}, { valuesFromSecrets });
-    expect(recipe('login').keys).toEqual({ password: [mine], users: ['admin:', { encode: 'bcrypt', of: [mine] }] });
-    expect(warnings).toBe('');
-  });
-
-  test('follows the nearest of two passwords with the same text', () => {
+  test.each([
+    ['is a reference', { valuesFromSecrets: { 'db.password': { secret: { secretName: 'mine' }, key: 'pw' } } }],
+    ['is kept', { notSecret: ['db.password'] }],
+  ])('keeps the password if another of the same text %s', (_what, options) => {
     const { defaults, render } = shipping('htpasswd', `admin:${BCRYPT}`);
     const chart = {
       defaults: { db: { password: PASSWORD }, ...defaults },
       render: (values: any) => [...render(values), secret('db', { password: values.db.password })],
     };
-    const valuesFromSecrets = { 'db.password': { secret: { secretName: 'mine' }, key: 'pw' } };
-    const users = ['admin:', { encode: 'bcrypt', of: [made] }];
-    expect(template(chart, {}, { valuesFromSecrets }).recipe('login').keys).toEqual({ password: [made], users });
+    const { recipe, warnings } = template(chart, {}, options);
+    expect(recipe('login').keys).toEqual({ password: [PASSWORD], users: [`admin:${BCRYPT}`] });
+    expect(warnings).toContain(KEPT);
+  });
+
+  test('keeps the password if the user keeps the hash', () => {
+    const { recipe, warnings } = template(
+      shipping('htpasswd', `admin:${BCRYPT}`),
+      {},
+      { notSecret: ['login.htpasswd'] },
+    );
+    expect(recipe('login').keys).toEqual({ password: [PASSWORD], users: [`admin:${BCRYPT}`] });
+    expect(warnings).toContain(KEPT);
+  });
+
+  test("is still the chart's in the user's copy of the values", () => {
+    const chart = shipping('htpasswd', `admin:${APR1}`);
+    expect(template(chart, chart.defaults).recipe('login').keys.password).toEqual([PASSWORD]);
+  });
+
+  test.each(['password_hash', 'hashedPassword'])('keeps the password if only its name %s tells', (name) => {
+    const hash = 'Zx8q2LmN3kT9vQ2xLm8Zr4wPb5yHcQ1sD6fG0jK7nV2aE4uW';
+    const { recipe, warnings } = template(shipping(name, hash));
+    expect(recipe('login').keys).toEqual({ password: [PASSWORD], users: [hash] });
+    expect(warnings).toContain(`${KEPT}, since Secret login has a hash that may be of it`);
   });
 
   test("follows each user's password in a list of users", () => {
@@ -78,6 +95,10 @@ describe('a hash of a published password, in the default values', () => {
     ['MD5', digest('md5').toString('hex')],
     ['SHA-256 in upper case', sha256(PASSWORD).toUpperCase()],
     ['{SHA}', `admin:{SHA}${digest('sha1').toString('base64')}`],
+    ['SHA-384', digest('sha384').toString('hex')],
+    ["MySQL's", `*${digest('sha1').toString('hex').toUpperCase().replace(/.{4}$/, '0000')}`],
+    ["PgBouncer's", `md5${sha256('salted').slice(0, 32)}`],
+    ["Jupyter's", `sha1:0a1b2c3d4e5f:${sha256('salted').slice(0, 40)}`],
     ['apr1', `admin:${APR1}`],
     ["Django's PBKDF2", 'pbkdf2_sha256$600000$Zx8q2LmN$3kT9vQ2xLm8Zr4wPb5yHcQ1sD6fG0jK7nV2aE4uW8oI='],
     ['too dear a bcrypt', `admin:${BCRYPT.replace('$04$', '$15$')}`],
@@ -98,6 +119,7 @@ describe("a hash in the chart's templates", () => {
     ['bcrypt', `admin: { hash: "${BCRYPT}" }`],
     ['SHA-256', `<password_sha256_hex>${sha256(PASSWORD)}</password_sha256_hex>`],
     ['Argon2', 'admin = $argon2id$v=19$m=65536,t=3,p=4$Zx8q2LmNZx8q2LmN$3kT9vQ2xLm8Zr4wPb5yHcQ1sD6fG0jK7nV2aE4uW8oI'],
+    ["RabbitMQ's", '{ "password_hash": "Zx8q2LmN3kT9vQ2xLm8Zr4wPb5yHcQ1sD6fG0jK7nV2aE4uW" }'],
     ['{SSHA}', 'rootpw {SSHA}3kT9vQ2xLm8Zr4wPb5yHcQ1sD6fG0jK7'],
     [
       'SCRAM',
@@ -112,6 +134,9 @@ describe("a hash in the chart's templates", () => {
   test.each([
     ['a hash of another password', hashSync('another', 4)],
     ["a script's variables", 'cp $HOME/$NAME/opt/application/configuration/defaults .'],
+    ['a class path', 'java -cp $APP_HOME$CONF_DIR/lib/myApplicationLauncher.jar'],
+    ['a rewrite', 'rewrite ^ $scheme$host$uri/api/v1/namespaces/myAppName; rewrite ^ $1$2/api/v1/namespaces/myAppName'],
+    ['an image', `image: example.com/shop:1@sha256:${sha256('image')}`],
     ["nginx's variables", 'return 301 $scheme://$host$request_uri/documentation/reference/index;'],
   ])('is told from %s', (_what, users) => {
     expect(template(beside(() => configMap('users', { users }))).recipe('login').keys.password).toEqual([made]);
@@ -141,3 +166,18 @@ test.each(['admin:letmein', 'user=admin;key=letmein', '{"key":"letmein"}', `admi
     expect(warnings).toContain("keeps the chart's published password from login.htpasswd");
   },
 );
+
+test.each(['Pa55=word', 'django-insecure-8f=k2l9'])('%s is a password with no parts', (password) => {
+  const render = (values: any) => [secret('login', values)];
+  expect(template({ defaults: { password }, render }).recipe('login').keys.password).toEqual([made]);
+});
+
+test('a kept password is reported in the key that holds it, whatever its name, and in no namesake', () => {
+  const render = ({ password }: any) => [
+    secret('login', { db: password, user: 'shop' }),
+    configMap('init', { password }),
+  ];
+  const { warnings } = template({ defaults: { password: 'shop' }, render });
+  expect(warnings).toContain("the key db of Secret shop/login keeps the chart's published password");
+  expect(warnings).not.toContain('the key user');
+});
