@@ -198,6 +198,12 @@ describe("the user's values", () => {
     ]);
   });
 
+  test("are refused by a Secret's data alone, where they hold that whole Secret", () => {
+    const extra = [{ ...secret('extra', { key: 'Quiet-Words' }), type: 'Opaque' }];
+    const message = refusal(() => template({ render: (values) => values.extra }, { extra }));
+    expect(message).toMatch(/is committed: extra\[0\]\.stringData\.key \[/);
+  });
+
   test('pass under a listed parent', () => {
     expect(template(chart, { smtp: { host: 'relay' } }, { notSecret: ['smtp'] }).text).toContain('relay');
   });

@@ -44,7 +44,8 @@ export function withDecoded(bytes: string, depth = DEEPEST_ENCODING): string[] {
 export function textOutsideSecrets(objects: readonly KubeObject[]): string {
   const texts: string[] = [];
   for (const object of objects) {
-    const searched = isKind(object, 'Secret') || isCrd(object) ? object.metadata : object;
+    const { apiVersion, kind, metadata, type } = object;
+    const searched = isKind(object, 'Secret') || isCrd(object) ? [apiVersion, kind, metadata, type ?? ''] : object;
     findScalars(searched, (value) => {
       texts.push(String(value));
       return false;
