@@ -18,6 +18,7 @@ import {
   withValue,
 } from './secrets/markers';
 import { toBytes } from './secrets/pair';
+import { hasHashOf } from './secrets/password-hashes';
 import { secretTexts, shifted, type SortedRender, valuesToProbe } from './secrets/probes';
 import { type RandomCalls, randomCallsIn } from './secrets/random-calls';
 import { secretPartOf } from './secrets/references';
@@ -51,6 +52,7 @@ interface Settled {
 }
 
 const DIGEST_LENGTHS = [40, 64, 128];
+const HAS_PARTS = 'it has parts or is a hash, and a random word would be neither';
 
 /**
  * The renders that show what each part of a chart's Secrets is. The first has the user's values, and the second also
@@ -149,17 +151,12 @@ class Renderer {
     const inChosen = result.chosen.flatMap(({ keys }) => [...keys.values()].map((texts) => texts.second));
     const inSecrets = secretTexts(second);
     const objects = objectsButCrds(second);
-    const hashes = visible.length > 0 ? this.fixedHashes(objectsButCrds(first), objects) : undefined;
-    const causeFor = (marker: Marker): string | undefined =>
-      hasParts(marker)
-        ? 'it has parts or is a hash, and a random word would be neither'
-        : hashes?.causeFor(marker.samples.first);
-    for (const marker of visible)
-      this.findings.set(marker, { keys: keysWith(objects, marker), cause: causeFor(marker) });
+    if (visible.length > 0) this.examine(visible, objectsButCrds(first), objects);
     const canFollow = (marker: Marker): boolean =>
       isMarkerIn(inSecrets, marker) &&
       !isProse(marker, inSecrets) &&
       !isMarkerIn([...left, ...inChosen], marker) &&
+      !inChosen.some((text) => hasHashOf(text, marker.samples.second)) &&
       !isSpeltOut(objects, marker) &&
       this.findings.get(marker)?.cause === undefined;
     const followed = visible.filter(canFollow);
@@ -183,12 +180,17 @@ class Renderer {
     });
   }
 
-  private fixedHashes(first: readonly KubeObject[], second: readonly KubeObject[]): FixedHashes {
+  /** Finds where each marker stands, and whether its form or a hash keeps its password from being replaced. */
+  private examine(markers: readonly Marker[], first: readonly KubeObject[], second: readonly KubeObject[]): void {
     // Users often start from a copy of the chart's values.
     const isUsers = (hash: string): boolean =>
       textsIn(this.chart.values.data).some(({ text }) => text.includes(hash)) &&
       ![...this.files.values()].some((bytes) => bytes.includes(hash));
-    return new FixedHashes(first, second, { defaults: textsIn(this.passwordDefaults), isUsers });
+    const hashes = new FixedHashes(first, second, { defaults: textsIn(this.passwordDefaults), isUsers });
+    for (const marker of markers) {
+      const cause = hasParts(marker) ? HAS_PARTS : hashes.causeFor(marker.samples.first);
+      this.findings.set(marker, { keys: keysWith(second, marker), cause });
+    }
   }
 
   private keptValuesOf(marker: Marker): KeptDefault[] {

@@ -41,6 +41,17 @@ describe('a hash of a published password, in the default values', () => {
     expect(warnings).toContain(KEPT);
   });
 
+  test.each(['existing', 'keep'] as const)("keeps the password if the choice for the hash's Secret is %s", (users) => {
+    const { defaults } = shipping('htpasswd', `admin:${BCRYPT}`);
+    const render = ({ login }: any) => [
+      secret('login', { password: login.password }),
+      secret('users', { users: login.htpasswd }),
+    ];
+    const { recipe, warnings } = template({ defaults, render }, {}, { secrets: { users } });
+    expect(recipe('login').keys.password).toEqual([PASSWORD]);
+    expect(warnings).toContain(KEPT);
+  });
+
   test('keeps the password if the user keeps the hash', () => {
     const { recipe, warnings } = template(
       shipping('htpasswd', `admin:${BCRYPT}`),
