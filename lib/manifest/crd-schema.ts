@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ImmutableChange } from './immutable/check';
-import { field, type FieldPath, fieldsAt, groupOf, isFields, type KubeObject, listAt, stringAt } from './object';
+import { typeDefinedBy } from './kinds';
+import { field, type FieldPath, fieldsAt, isFields, type KubeObject, listAt, stringAt, typeOf } from './object';
 
 /** The API server checks these itself, in a resource and in one that is embedded in it. */
 const COMMON_FIELDS = ['apiVersion', 'kind', 'metadata'];
@@ -23,10 +24,7 @@ export function schemaOf(crd: KubeObject, versionName: string): unknown {
 
 /** The schema of a custom resource, if one of these CRDs defines its kind and version. */
 export function schemaAmong(crds: readonly KubeObject[], object: KubeObject): unknown {
-  const defines = (crd: KubeObject): boolean =>
-    stringAt(crd, 'spec', 'group') === groupOf(object.apiVersion) &&
-    stringAt(crd, 'spec', 'names', 'kind') === object.kind;
-  const crd = crds.find(defines);
+  const crd = crds.find((each) => typeDefinedBy(each) === typeOf(object));
   return crd && schemaOf(crd, versionOf(object));
 }
 

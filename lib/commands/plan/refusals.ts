@@ -1,9 +1,9 @@
 import { FLUX, hasFluxSetting } from '../../manifest/annotations';
-import { frozenFieldChanges, schemaOf, versionOf } from '../../manifest/crd-schema';
+import { frozenFieldChanges, schemaAmong } from '../../manifest/crd-schema';
 import { type ImmutableChange, immutableChanges } from '../../manifest/immutable';
 import { claimOutgrowsClass } from '../../manifest/immutable/storage';
-import { isClaim, isCrd, isCustomResource, isFluxKustomization, typeDefinedBy } from '../../manifest/kinds';
-import { type KubeObject, typeOf } from '../../manifest/object';
+import { isClaim, isCrd, isCustomResource, isFluxKustomization } from '../../manifest/kinds';
+import type { KubeObject } from '../../manifest/object';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
 import { applicationOf } from './pruning';
 
@@ -19,8 +19,8 @@ export function refusedChanges(before: KubeObject, after: KubeObject, newOutput:
   if (!isCustomResource(after)) return immutableChanges(before, after);
   // A Kustomization changes with every edit, and has no such rule.
   if (isFluxKustomization(after) || before.apiVersion !== after.apiVersion) return [];
-  const crd = crdsThatCompareVersions(newOutput).find((each) => typeDefinedBy(each) === typeOf(after));
-  return crd ? frozenFieldChanges(before, after, schemaOf(crd, versionOf(after))) : [];
+  const schema = schemaAmong(crdsThatCompareVersions(newOutput), after);
+  return schema ? frozenFieldChanges(before, after, schema) : [];
 }
 
 /** Whether the engine answers a refusal by deleting the object and creating it again. Argo CD ignores Flux's mark. */
