@@ -1,3 +1,4 @@
+import { getOrAdd } from '../base/collections';
 import { parseImage } from './image';
 import { field, type Fields, isFields, stringAt } from './object';
 
@@ -66,14 +67,26 @@ const VOID_WHEN_EMPTY = new Set([
 ]);
 const QUANTITIES = new Set(['limits', 'requests']);
 
+/** Gives the same for two quantities exactly when they are the same amount. */
+export type QuantityForm = (quantity: unknown) => unknown;
+
+const asAmount: QuantityForm = (quantity) => parseQuantity(quantity) ?? quantity;
+
+/** A form for people to read: each amount as it was first written. */
+export function firstSpellings(): QuantityForm {
+  const spellings = new Map<unknown, unknown>();
+  return (quantity) => getOrAdd(spellings, asAmount(quantity), () => quantity);
+}
+
 /** A part of an object in a form that is equal for two parts exactly when the API server stores them alike. */
-export function withoutDefaults(value: unknown, holder: string): unknown {
-  if (Array.isArray(value)) return value.length === 0 ? undefined : value.map((item) => withoutDefaults(item, holder));
+export function withoutDefaults(value: unknown, holder: string, form = asAmount): unknown {
+  if (Array.isArray(value))
+    return value.length === 0 ? undefined : value.map((item) => withoutDefaults(item, holder, form));
   if (!isFields(value)) return value ?? undefined;
   const kept: [string, unknown][] = [];
   for (const [key, raw] of Object.entries(value)) {
     const isQuantity = (QUANTITIES.has(holder) || key === 'sizeLimit') && !isFields(raw);
-    const item = isQuantity ? (parseQuantity(raw) ?? raw) : withoutDefaults(raw, key);
+    const item = isQuantity ? form(raw) : withoutDefaults(raw, key, form);
     if (item !== undefined && !isServerDefault(holder, value, key, item)) kept.push([key, item]);
   }
   return kept.length === 0 && VOID_WHEN_EMPTY.has(holder) ? undefined : Object.fromEntries(kept);

@@ -1,7 +1,7 @@
 import { secretData } from '../../helm/secrets/texts';
 import { ARGO, FLUX, HELM, LAST_APPLIED } from '../../manifest/annotations';
 import { isFilledInCluster } from '../../manifest/catalog';
-import { withoutDefaults } from '../../manifest/defaults';
+import { firstSpellings, type QuantityForm, withoutDefaults } from '../../manifest/defaults';
 import { changedFields, type FieldChange } from '../../manifest/field-changes';
 import { isClaim } from '../../manifest/kinds';
 import { field, fieldsAt, isFields, isKind, type KubeObject, listAt, stringAt } from '../../manifest/object';
@@ -19,14 +19,15 @@ const WHOLLY_CHOSEN = ['template', 'jobTemplate', 'data', 'binaryData'];
 
 /** How our object differs from the one that runs. What only the cluster or a tool has put there does not count. */
 export function differencesFrom({ object, rendered }: Installed, ours: KubeObject, mask: Mask): FieldChange[] {
-  const after = normalized(withDataOnly(ours));
+  const quantities = firstSpellings();
+  const after = normalized(withDataOnly(ours), quantities);
   // Ours leaves the rest of these as it is.
   const keepsTheRest = isClaim(ours) || isFilledInCluster(ours);
   const helms = rendered && !keepsTheRest ? withDataOnly(rendered) : undefined;
   const whole = rendered || keepsTheRest ? [] : WHOLLY_CHOSEN;
   // A field that ours sets to its default counts too, so what is stated is settled before defaults go.
   const running = stated(withDataOnly(object), [withDataOnly(ours), helms], whole) as KubeObject;
-  const before = normalized(running);
+  const before = normalized(running, quantities);
   // `changedFields` hides the values of a Secret by itself.
   if (isKind(ours, 'Secret')) return changedFields(before, after);
   if (changedFields(before, after).length === 0) return [];
@@ -39,10 +40,11 @@ function withDataOnly(object: KubeObject): KubeObject {
   return { ...object, data: Object.fromEntries(secretData(object)), stringData: undefined };
 }
 
-function normalized(object: KubeObject): KubeObject {
+function normalized(object: KubeObject, quantities: QuantityForm): KubeObject {
   const { apiVersion: _apiVersion, status: _status, metadata, ...content } = object;
   const { labels, annotations } = metadata;
-  const plain = fieldsAt(withoutDefaults(withoutToolsMarks({ ...content, metadata: { labels, annotations } }, ''), ''));
+  const unmarked = withoutToolsMarks({ ...content, metadata: { labels, annotations } }, '');
+  const plain = fieldsAt(withoutDefaults(unmarked, '', quantities));
   // The server gives an object in whichever version is asked for.
   const apiVersion = object.apiVersion.replace(/\/.*/, '/v1');
   return { ...plain, apiVersion, kind: object.kind, metadata: { ...fieldsAt(plain, 'metadata'), name: '' } };

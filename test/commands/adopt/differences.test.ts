@@ -44,6 +44,15 @@ async function adopt(installed: object[], ours: any[], more?: (release: Release)
   return { ...result, steps, first: steps[0] };
 }
 
+test('a quantity that differs is shown as it is written', async () => {
+  const sized = (cpu: string, memory: string) => web({ resources: { limits: { cpu, memory } } });
+  const { first } = await adopt([live(sized('500m', '64Mi'))], [sized('0.5', '1Gi')]);
+  expect(first.listing).toEqual([
+    'Deployment shop/web',
+    '  spec.template.spec.containers[web].resources.limits.memory: "64Mi" -> "1Gi"',
+  ]);
+});
+
 test('what differs comes first, without what the server or a tool has added', async () => {
   const filled = { imagePullPolicy: 'IfNotPresent', resources: { limits: { cpu: '1000m' } } };
   const { first } = await adopt(
