@@ -1,7 +1,7 @@
 // One repository through its commits, under the real controller.
 import { join } from 'node:path';
 import { tempDir } from '../../support/files';
-import { applicationRef, type ArgoCd, startArgoCd } from '../support/argo-cd';
+import { type ArgoCd, startArgoCd } from '../support/argo-cd';
 import { type Cluster, startCluster } from '../support/cluster';
 import { type Kubelet, startKubelet } from '../support/kubelet';
 import { type Store, synthStore } from './store';
@@ -26,7 +26,8 @@ const expectCauses = (causes: string[], args?: string[]) => reportWith(cluster, 
 function synth(change: Store = {}) {
   store = { ...store, ...change };
   const sharedApplications = { store: ['database', 'shop'] };
-  synthStore(dir, { flux: false, argoCd: { repoURL: argoCd.repoURL, sharedApplications } }, store);
+  const options = { repoURL: argoCd.repoURL, targetRevision: 'main', sharedApplications };
+  synthStore(dir, { flux: false, argoCd: options }, store);
 }
 
 function push(change: Store = {}) {
@@ -58,7 +59,7 @@ test('a release waits for another in its Application, and a fix waits behind the
 }, 300_000);
 
 test('a commit that Argo CD has not fetched, and a sync that is turned off', async () => {
-  await cluster.api.patch(applicationRef('blog'), { spec: { syncPolicy: { automated: null, retry: { limit: 0 } } } });
+  await argoCd.edit('blog', { spec: { syncPolicy: { automated: null, retry: { limit: 0 } } } });
   // A branch that Argo CD does not follow.
   await git(dir, 'switch', '--create', 'edit');
   synth({ hasLegacy: true });
@@ -71,20 +72,17 @@ test('a commit that Argo CD has not fetched, and a sync that is turned off', asy
 });
 
 test('a refused apply names the object', async () => {
-  const before = (await cluster.api.get(applicationRef('blog'))).status.sync.revision;
   await push({ legacyLabels: { refuse: 'yes' } });
-  await argoCd.until('blog', 'at the new commit', ({ sync }) => sync.revision !== before);
-  await cluster.api.patch(applicationRef('blog'), { spec: { syncPolicy: { automated: { prune: true } } } });
+  await argoCd.edit('blog', { spec: { syncPolicy: { automated: { prune: true } } } });
   const { causes } = await expectCauses(['apply-refused ConfigMap legacy']);
   expect(causes[0].evidence.join()).toContain('not on a Friday');
 });
 
 test('a sync that has failed for no object is named', async () => {
-  await argoCd.until('blog', 'failed', ({ operationState }) => operationState.phase !== 'Running');
-  await cluster.api.patch(applicationRef('blog'), { spec: { syncPolicy: { automated: null } } });
+  await argoCd.until('blog', 'failed', ({ operationState }) => operationState?.phase === 'Failed');
+  await argoCd.edit('blog', { spec: { syncPolicy: { automated: null } } });
   await push({ legacyLabels: undefined });
   const revision = (await git(dir, 'rev-parse', 'HEAD')).trim();
-  await argoCd.until('blog', 'at the new commit', ({ sync }) => sync.revision === revision);
   // What `argocd app terminate-op` and the controller's timeout leave behind.
   const operationState = {
     phase: 'Failed',
@@ -92,7 +90,7 @@ test('a sync that has failed for no object is named', async () => {
     operation: { sync: { revision } },
     syncResult: { revision, resources: null },
   };
-  await cluster.api.patch(applicationRef('blog'), {
+  await argoCd.edit('blog', {
     spec: { syncPolicy: { automated: { prune: true } } },
     status: { operationState },
   });
@@ -100,7 +98,7 @@ test('a sync that has failed for no object is named', async () => {
 });
 
 test('a branch that Argo CD cannot fetch is a failing source', async () => {
-  await cluster.api.patch(applicationRef('blog'), { spec: { source: { targetRevision: 'no-such-branch' } } });
+  await argoCd.edit('blog', { spec: { source: { targetRevision: 'no-such-branch' } } });
   const { causes } = await expectCauses(['source-failing Application blog']);
   expect(causes[0].evidence.join()).toContain('no-such-branch');
 });

@@ -7,5 +7,6 @@ set -eu
 ARGOCD_BINARY_NAME=argocd-repo-server "$ARGOCD" --address 127.0.0.1 --redis 127.0.0.1:6379 --disable-tls \
   --loglevel warn --revision-cache-expiration 1s &
 export ARGOCD_BINARY_NAME=argocd-application-controller
+# The controller caches the answer to its own patch, even over a newer edit, and only a resync mends that.
 exec "$ARGOCD" --namespace argocd --redis 127.0.0.1:6379 --repo-server 127.0.0.1:8081 --repo-server-plaintext \
-  --loglevel warn "$@"
+  --app-resync 3 --app-resync-jitter 0 --loglevel warn "$@"

@@ -1,13 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ignoring, type LiveObject, ref } from './api';
+import { type LiveObject, ref } from './api';
 import type { Cluster } from './cluster';
 import { run, type Server, startServer, waitFor } from './processes';
 import { tool } from './tools';
 
 const NAMESPACE = 'argocd';
 const API_VERSION = 'argoproj.io/v1alpha1';
+const REFRESH = 'argocd.argoproj.io/refresh';
 
 export const applicationRef = (name?: string) => ({
   apiVersion: API_VERSION,
@@ -89,7 +90,18 @@ export class ArgoCd {
     await git('add', '--all');
     await git('commit', '--quiet', '--allow-empty', '--message=Change');
     this.revision = (await git('rev-parse', 'HEAD')).trim();
-    for (const application of await this.cluster.api.list(applicationRef())) await this.refresh(application);
+    for (const { metadata } of await this.cluster.api.list(applicationRef())) await this.edit(metadata.name, {});
+  }
+
+  /** Patches an Application, and waits until the controller has compared it as patched. */
+  public async edit(name: string, patch: { readonly spec?: object; readonly status?: object }) {
+    const { api } = this.cluster;
+    await api.patch(applicationRef(name), { ...patch, metadata: { annotations: { [REFRESH]: 'normal' } } });
+    const isRefreshed = async () => {
+      this.server.assertRunning();
+      return !(await api.get(applicationRef(name))).metadata.annotations?.[REFRESH];
+    };
+    await waitFor(() => `${name} to be refreshed\n${this.server.log().slice(-3000)}`, isRefreshed);
   }
 
   /** Waits until an Application passes a check of its status. */
@@ -116,10 +128,5 @@ export class ArgoCd {
       health?.status === 'Healthy' &&
       operationState?.phase !== 'Running';
     for (const name of names) await this.until(name, 'settled', isSettled);
-  }
-
-  private async refresh(application: LiveObject) {
-    const patch = { metadata: { annotations: { 'argocd.argoproj.io/refresh': 'normal' } } };
-    await this.cluster.api.patch(application, patch).catch(ignoring(404));
   }
 }
