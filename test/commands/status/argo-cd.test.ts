@@ -38,8 +38,8 @@ const commits = {
   isUncommitted: () => false,
 } as unknown as Commits;
 
-/** The causes where the Application is Synced at the output's commit, but for `status`. */
-async function causesWith(objects: KubeObject[], status: object = {}, output = local, hasHub = false) {
+/** The findings where the Application is Synced at the output's commit, but for `status`. */
+async function findingsWith(objects: KubeObject[], status: object = {}, output = local, hasHub = false) {
   const synced = {
     sync: { status: 'Synced', revision: 'new' },
     operationState: { phase: 'Succeeded', syncResult: { revision: 'new' } },
@@ -53,7 +53,11 @@ async function causesWith(objects: KubeObject[], status: object = {}, output = l
   const cluster = viewOf(hasHub ? objects : [application, ...objects]);
   const engine = new ArgoCd(output, cluster, hasHub ? viewOf([application]) : cluster, commits);
   const traced = await trace(output.stages, output, cluster, engine);
-  return [...traced.values()].flatMap(({ findings }) => findings.map(({ id, object: { name } }) => `${id} ${name}`));
+  return [...traced.values()].flatMap(({ findings }) => findings);
+}
+
+async function causesWith(...args: Parameters<typeof findingsWith>) {
+  return (await findingsWith(...args)).map(({ id, object: { name } }) => `${id} ${name}`);
 }
 
 test('Synced excuses a changed value only after a sync of these files', async () => {
@@ -61,6 +65,20 @@ test('Synced excuses a changed value only after a sync of these files', async ()
   const operationState = { phase: 'Succeeded', syncResult: { revision: 'old' } };
   expect(await causesWith([withText('old')], { operationState })).toEqual(['synced-but-differs blog']);
 });
+
+test.each([
+  { phase: 'Running', revision: 'new', message: 'waiting for healthy state of /ConfigMap/banner', isQuoted: true },
+  { phase: 'Succeeded', revision: 'old', message: 'successfully synced (all tasks run)', isQuoted: false },
+  { phase: 'Failed', revision: 'old', message: 'Operation terminated', isQuoted: false },
+])(
+  'a sync that is $phase at the $revision commit is quoted: $isQuoted',
+  async ({ phase, revision, message, isQuoted }) => {
+    const sync = { status: 'OutOfSync', revision: 'new' };
+    const findings = await findingsWith([], { sync, operationState: { phase, message, syncResult: { revision } } });
+    const evidence = [...(isQuoted ? [message] : []), 'ConfigMap blog/banner is missing'];
+    expect(findings).toMatchObject([{ id: 'reconciling', evidence }]);
+  },
+);
 
 test('a dry run that the server-side diff is refused names the object', async () => {
   const message =

@@ -125,8 +125,11 @@ export class ArgoCd implements Engine {
     const fault = syncFault(application);
     if (fault) return fault;
     const { object, description, operation } = application;
-    if (!application.isSynced || operation.phase === 'Running') {
-      return reconciling(object, `Argo CD has yet to sync ${description}`, [operation.message, ...evidence]);
+    const isRunning = operation.phase === 'Running';
+    if (!application.isSynced || isRunning) {
+      // A finished sync's message says nothing about the next one.
+      const progress = isRunning ? operation.message : undefined;
+      return reconciling(object, `Argo CD has yet to sync ${description}`, [progress, ...evidence]);
     }
     if (this.hub === this.cluster && !application.isForOwnCluster) return otherCluster(application, evidence);
     if (this.commits.compare(application.revision, paths) !== 'same') return this.stale(lag);
