@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { type AddressInfo, createServer } from 'node:net';
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -74,11 +75,15 @@ export function startServer(program: string, args: readonly string[], { cwd, env
   };
 }
 
-/** Loopback ports that were free a moment ago, all different. */
+/**
+ * Loopback ports that are free, all different. Each is left in TIME_WAIT, so for a minute Linux gives it to no one who
+ * asks for any port. A server that names it may still listen there with SO_REUSEADDR, which Go and Node set.
+ */
 export async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer());
+  const servers = Array.from({ length: count }, () => createServer((socket) => socket.destroy()));
   await Promise.all(servers.map((server) => new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(ports.map((port) => once(connect(port, '127.0.0.1').resume(), 'close')));
   await Promise.all(servers.map((server) => new Promise((resolve) => server.close(resolve))));
   return ports;
 }
