@@ -68,7 +68,9 @@ export class Api {
     ca: string,
     private readonly token: string,
   ) {
-    this.agent = new Agent({ ca, keepAlive: true });
+    // The server closes a connection that is idle for 90 s, and a request sent just then is lost. The timeout closes
+    // idle ones first, and ends no request or watch.
+    this.agent = new Agent({ ca, keepAlive: true, timeout: 60_000 });
   }
 
   public async get(target: Ref): Promise<LiveObject> {
