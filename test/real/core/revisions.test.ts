@@ -94,6 +94,9 @@ test('an edit rolls every workload that uses the config, of any kind and through
       workload(release, 'bystander-job', { kind: 'Job', volumes: [mount('other')] });
     });
 
+  // A bare Pod is refused until a controller has made this ServiceAccount, and the stand-in for Flux does not retry.
+  await site.cluster.createNamespace('kinds');
+  await waitFor('the default ServiceAccount', () => site.cluster.api.find(ref('ServiceAccount', 'kinds', 'default')));
   await deploy('v1');
   const before = site.kubelet.started.length;
   await deploy('v2');

@@ -1,5 +1,6 @@
 // The other tests prove something only if the stand-ins show the faults that we avoid. These inputs have those faults.
 import { ref } from '../support/api';
+import { conditionOf } from '../support/flux-health';
 import { waitFor } from '../support/processes';
 import { type Site, startSite } from '../support/site';
 
@@ -76,6 +77,10 @@ test('a Job that mounts a ConfigMap of a later wave hangs, as under a Helm hook'
   await site.flux.push(twoWaves([reader('setup', 'input')], [config('input')]));
   await waitFor('the pod', () => site.kubelet.waiting().length > 0);
   expect(site.kubelet.waiting()).toEqual([expect.stringContaining('ConfigMap input is missing')]);
+  await waitFor('the late wave to wait', async () => {
+    const late = await site.cluster.api.get(ref('Kustomization', 'flux-system', 'late'));
+    return conditionOf(late, 'Ready')?.reason === 'DependencyNotReady';
+  });
   await expect(site.flux.settled(500)).rejects.toThrow(/late: dependency/);
 
   await site.cluster.api.create(config('input'));
