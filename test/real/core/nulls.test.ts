@@ -12,7 +12,7 @@ beforeAll(async () => {
   cluster = await startCluster({ controllers: false });
   await cluster.installCrds(await fluxCrds(['helm-controller']));
   await cluster.createNamespace('shop');
-});
+}, 600_000);
 afterAll(() => cluster?.stop());
 
 async function builtByFlux(spec: object) {

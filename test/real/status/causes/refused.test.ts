@@ -152,7 +152,7 @@ beforeAll(async () => {
     'unable to create client',
     'cannot get Kubernetes secret "login" from namespace "no-login": secrets "login" not found',
   );
-});
+}, 600_000);
 afterAll(() => cluster?.stop());
 
 test('status names each fault and no other cause, and none for a DaemonSet that has no node to run on', async () => {
