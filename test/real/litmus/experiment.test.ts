@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { LitmusExperimentProps } from '../../../lib';
 import { experiment } from '../../charts/litmus-agent/experiment/support';
 import { tempDir } from '../../support/files';
+import { ignoring } from '../support/api';
 import { type Cluster, startCluster } from '../support/cluster';
 import { applyAll } from '../support/flux-apply';
 import { attempt, waitFor } from '../support/processes';
@@ -31,6 +32,9 @@ const engineOf = (name: string) => cluster.api.get(engineRef(name));
 async function deploy(props: Partial<LitmusExperimentProps>) {
   const made = experiment(props);
   await sync(made);
+  // The authorizer learns of a new Role a moment after it is stored.
+  const api = cluster.apiFor(await cluster.tokenFor('shop', made.pod.serviceAccountName));
+  await waitFor('the Role to take effect', () => api.find(made.of('ChaosExperiment')).catch(ignoring(403)));
   return made;
 }
 
