@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir, writeFiles } from '../../../support/files';
@@ -8,8 +9,6 @@ import { freePorts, waitFor } from '../../support/processes';
 import { uniqueName } from './account';
 import { send } from './http';
 
-// Not 127.0.0.1, where an outgoing connection could take the port first.
-const POD_IP = '127.0.0.2';
 const ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** Runs the one container of a live Deployment as a process, with its command, environment, volumes and account. */
@@ -21,6 +20,8 @@ export class Pod {
   }
 
   public readonly name = uniqueName('registrar');
+  /** A loopback address of its own, where no other pod and no outgoing connection has its port. */
+  private readonly ip = `127.0.${randomInt(1, 255)}.${randomInt(1, 255)}`;
   private readonly root = tempDir();
   private readonly container: any;
   private output = '';
@@ -68,7 +69,7 @@ export class Pod {
     return (
       (
         await this.until('a reply to the probe', () =>
-          send(`http://${POD_IP}:${this.port}`, request).catch(() => undefined),
+          send(`http://${this.ip}:${this.port}`, request).catch(() => undefined),
         )
       ).status === 200
     );
@@ -81,7 +82,7 @@ export class Pod {
   /** The samples that Prometheus would scrape. */
   public async metrics() {
     const request = { method: 'GET', path: '/metrics', headers: {}, body: '' };
-    const { body } = await send(`http://${POD_IP}:${this.port}`, request);
+    const { body } = await send(`http://${this.ip}:${this.port}`, request);
     const samples = [...String(body).matchAll(/^(\w+) (\d+)$/gm)];
     return Object.fromEntries(samples.map(([, name, value]) => [name, Number(value)]));
   }
@@ -123,7 +124,7 @@ export class Pod {
     const fields: Record<string, string> = {
       'metadata.name': this.name,
       'metadata.namespace': this.namespace,
-      'status.podIP': POD_IP,
+      'status.podIP': this.ip,
     };
     const probed = this.container.ports.find(
       ({ name }: any) => name === this.container.readinessProbe.httpGet.port,
