@@ -14,8 +14,10 @@ import { bundleOf, webhook } from './webhook';
 
 let cluster: Cluster;
 
-beforeAll(async () => void (cluster = await startCluster({ controllers: false, podSecurity: 'baseline' })));
-afterAll(() => cluster.stop());
+beforeAll(async () => {
+  cluster = await startCluster({ controllers: false, podSecurity: 'baseline' });
+}, 600_000);
+afterAll(() => cluster?.stop());
 
 const install = (namespace: string, build: (release: Release) => unknown) =>
   new Installation(cluster, namespace).deploy(build);
