@@ -156,9 +156,11 @@ describe('with a second node, which the scheduler prefers', () => {
         ),
       );
       expect(sharers.map(({ name }) => name)).toEqual(expect.arrayContaining([COMPILER, R10K, BACKUP]));
+      // These come first: a pod on the spare node attracts them until the scheduler has seen its deletion.
+      for (const { name, template } of sharers) expect([name, await nodeFor(template)]).toEqual([name, NODE_NAME]);
       for (const { name, template } of sharers) {
         const withoutAffinity = { ...template, spec: { ...template.spec, affinity: undefined } };
-        expect([name, await nodeFor(withoutAffinity), await nodeFor(template)]).toEqual([name, SPARE_NODE, NODE_NAME]);
+        expect([name, await nodeFor(withoutAffinity)]).toEqual([name, SPARE_NODE]);
       }
     },
   );
