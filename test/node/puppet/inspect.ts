@@ -35,7 +35,11 @@ export async function inspect(node: RealNode, pod: LiveObject, container: any): 
     sed 's/^/process /' /proc/1/status
     # BusyBox's test goes by the mode alone, and misses a read-only mount.
     find "$@" -maxdepth 0 -writable -printf 'writable %p\\n'
-    find "$@" -name lost+found -prune -o -type f -printf 'file %p %m ' \\( -readable -printf 'yes\\n' -o -printf 'no\\n' \\)
+    # Sidecars remove their temporary files meanwhile. A file that has gone is no fault, and any other error is.
+    exec 3>&1
+    errors=$(find "$@" -name lost+found -prune -o -type f \\( -readable -printf 'file %p %m yes\\n' \\
+      -o -exec test -e {} ';' -printf 'file %p %m no\\n' \\) 2>&1 >&3) ||
+      if echo "$errors" | grep -v 'No such file or directory' >&2; then exit 1; fi
     find "$@" -name lost+found -prune -o -type f \\( -name '*.pem' -o -name 'id_*' \\) -exec grep -l 'PRIVATE KEY' {} + |
       sed 's/^/key /'`;
   const lines = (await node.exec(pod, script, container.name)).split('\n').map((line) => line.trim().split(/:?\s+/));
