@@ -4,6 +4,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { waitFor } from '../../support/processes';
 import { tool } from '../../support/tools';
 import type { Image } from './images';
 import { DEBIAN } from './layout';
@@ -102,6 +103,7 @@ export class Container {
 
   /** Like `kubectl exec`. */
   async exec(command: string[], input = ''): Promise<Result> {
+    await waitFor('bubblewrap to set up the container', async () => !(await this.isSettingUp()));
     const pid = await this.livePid();
     if (!pid) return { code: 126, log: 'the container is not running' };
     const enter = [`--target=${pid}`, '--mount', '--uts', '--ipc', '--net', '--pid', '--root', '--wd'];
@@ -137,15 +139,24 @@ export class Container {
     watcher.kill('SIGKILL');
   }
 
+  /** bubblewrap tells the first process's id before that process has its mounts and starts the command. */
+  private async isSettingUp() {
+    return (await this.status())?.startsWith('Name:\tbwrap\n');
+  }
+
   /**
    * The id of the container's first process, for as long as it is our bubblewrap's child: an ended process's id can be
    * reused.
    */
   private async livePid() {
+    return (await this.status())?.includes(`\nPPid:\t${this.sandbox.pid}\n`) ? this.pid : undefined;
+  }
+
+  private async status() {
     const pid = await this.pid;
     if (!pid || this.sandbox.exitCode !== null || this.sandbox.signalCode !== null) return undefined;
     try {
-      return readFileSync(`/proc/${pid}/status`, 'utf8').includes(`\nPPid:\t${this.sandbox.pid}\n`) ? pid : undefined;
+      return readFileSync(`/proc/${pid}/status`, 'utf8');
     } catch {
       return undefined;
     }

@@ -7,6 +7,8 @@ import { tool } from '../../support/tools';
 import type { SocketRequest } from './socket-broker';
 
 const GATEWAY = '10.244.0.1';
+// A bridge without its own borrows a port's. When that pod ends, the others cannot reach the gateway for a minute.
+const GATEWAY_MAC = '02:00:00:00:00:01';
 
 /** A network namespace with one address on the test's bridge. */
 export interface Host {
@@ -28,7 +30,7 @@ export class Network {
     await network.answer(0);
     ip(network.broker, [
       'link set lo up',
-      'link add bridge0 type bridge',
+      `link add bridge0 address ${GATEWAY_MAC} type bridge`,
       `address add ${GATEWAY}/16 dev bridge0`,
       'link set bridge0 up',
     ]);
