@@ -87,7 +87,10 @@ describe('it is made once', () => {
   test('when a master is killed while it makes one', async () => {
     const namespace = await stack();
     const pod = await namespace.pod(MASTER);
-    const container = await pod.launch('ca');
+    // Puppet's command never returns, so the CA cannot be finished before the kill.
+    const hang = `echo "$(command -v puppetserver)" '"$@"; sleep 600' >/tmp/puppetserver && chmod +x /tmp/puppetserver &&
+      PATH=/tmp:$PATH exec /hookless/scripts/ensure-ca.sh`;
+    const container = await pod.launch('ca', ['sh', '-c', hang]);
     await pod.until('the CA to be begun', () => container.log.includes('making a new CA'));
     await pod.kill();
     expect(hasNoCa(namespace)).toBe(true);
@@ -290,8 +293,7 @@ describe('renewal', () => {
   async function running(namespace: Namespace) {
     const master = await namespace.pod(MASTER);
     expect(await master.initialize()).toMatchObject({ code: 0 });
-    const sidecar = await master.launch('certificate');
-    await master.until('the sidecar', async () => (await sidecar.exec(['true'])).code === 0);
+    await master.launch('certificate');
     return master;
   }
 

@@ -32,7 +32,8 @@ test('with git down a master signs and refuses catalogs; then it serves main, an
     puppetDb: false,
     ca: { autosign: 'all' },
     code: { repository: { ...repository, schedule: false }, image: CHART_R10K, defaultEnvironment: 'main' },
-    hiera: { repository, config },
+    // A scheduled deploy would take the second commit, and cause a flush, at any point of the test.
+    hiera: { repository: { ...repository, schedule: false }, config },
   });
   const master = await start(namespace, MASTER, { without: ['r10k-hiera'] });
   const server = `https://puppetserver-puppet.${namespace.name}:8140`;

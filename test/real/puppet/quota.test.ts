@@ -1,6 +1,7 @@
 import type { PuppetStackProps } from '../../../lib';
 import { podsOf, render, REPOSITORY, secret } from '../../charts/puppet/support';
 import { type Cluster, startCluster } from '../support/cluster';
+import { waitFor } from '../support/processes';
 
 const namespace = 'puppet';
 const main = { resources: { limits: { cpu: '1', memory: '2Gi' } } };
@@ -41,7 +42,12 @@ function admit(props: PuppetStackProps) {
 }
 
 test('a quota on limits refuses a pod whose main container has none', async () => {
-  expect(await admit({ puppetDb: false })).toEqual([expect.stringContaining('must specify limits.cpu')]);
+  // Admission reads quotas from a cache, and ignores one whose status has not arrived there.
+  const answers = await waitFor('the quota to be enforced', async () => {
+    const results = await admit({ puppetDb: false });
+    return !results.includes('admitted') && results;
+  });
+  expect(answers).toEqual([expect.stringContaining('must specify limits.cpu')]);
 });
 
 test('it admits every pod once the main containers have limits', async () => {

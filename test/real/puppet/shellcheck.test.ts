@@ -3,6 +3,8 @@ import { readFiles, ROOT } from '../../support/files';
 import { attempt } from '../support/processes';
 import { tool } from '../support/tools';
 
+beforeAll(() => void tool('shellcheck'));
+
 test.each(['lib/charts/puppet/scripts', 'test/real/puppet/images'])(
   'the scripts in %s pass shellcheck',
   async (folder) => {

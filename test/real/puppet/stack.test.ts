@@ -7,6 +7,7 @@ import type { PuppetStackProps } from '../../../lib';
 import { COMPILER, MASTER, POSTGRES, PUPPETDB, secret, SERVER } from '../../charts/puppet/support';
 import { Agent } from './fixtures/agent';
 import { certificateRequest } from './fixtures/authority';
+import { CODE } from './fixtures/code';
 import { encrypt } from './fixtures/eyaml';
 import { GitHost } from './fixtures/git-host';
 import { LOCAL_BACKUP } from './fixtures/image-sets';
@@ -118,18 +119,16 @@ test('PuppetDB answers only those on its allowlist, and never without TLS', asyn
 });
 
 test('a push reaches the next catalog with no restart', async () => {
+  const version = () => compiler.read(SERVER, `${CODE}/.hookless/version-code`);
+  const before = version();
   git.push(manifest('second'));
-  await compiler.until('the deploy', () => {
-    try {
-      return compiler.read(SERVER, '/etc/puppetlabs/code/environments/production/manifests/site.pp').includes('second');
-    } catch {
-      return false;
-    }
-  });
-  const flusher = compiler.container('flush-cache');
-  const flushes = () => flusher.log.split('flushed').length;
-  const before = flushes();
-  await compiler.until('the flush', () => flushes() > before || flusher.log.includes('error: 403'));
+  await compiler.until('the deploy', () => version() !== before);
+  await compiler.until(
+    'the flush',
+    () =>
+      compiler.container('flush-cache').log.includes('error: 403') ||
+      compiler.read('flush-cache', '/hookless/status/flushed') === version(),
+  );
   expect(await agent.run()).toMatchObject({ code: 2 });
   expect(agent.read('proof')).toBe('second swordfish');
 });
