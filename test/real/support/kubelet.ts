@@ -114,7 +114,8 @@ export class Kubelet {
         metadata: { name, uid },
         target: { kind: 'Node', name: NODE },
       };
-      await api.request('POST', `${await api.pathOf(pod)}/binding`, binding);
+      // Admission forbids a binding once the namespace is Terminating.
+      await api.request('POST', `${await api.pathOf(pod)}/binding`, binding).catch(ignoring(403));
     } else if (this.obstacles(pod).length === 0) {
       const runsOnce = pod.spec.restartPolicy !== 'Always';
       const now = new Date().toISOString();
