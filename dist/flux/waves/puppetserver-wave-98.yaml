@@ -11,7 +11,7 @@ spec:
     - name: hookless
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == '51e4e5249c'"
+      current: "metadata.name == 'e79b5d151e'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/puppetserver/wave-98"

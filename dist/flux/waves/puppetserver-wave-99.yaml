@@ -15,7 +15,7 @@ spec:
       readyExpr: "dep.metadata.generation == dep.status.observedGeneration && !(has(dep.spec.suspend) && dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')"
   healthCheckExprs:
     - apiVersion: hookless.dev/v1
-      current: "metadata.name == 'c7a0f45f4b'"
+      current: "metadata.name == '713ee6cf70'"
       kind: WaveDigest
   interval: "1h"
   path: "./dist/releases/puppetserver/wave-99"

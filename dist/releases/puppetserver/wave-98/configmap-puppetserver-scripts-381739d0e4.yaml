@@ -7,10 +7,8 @@ metadata:
     hookless.dev/name: puppetserver-scripts
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: puppetserver
-    app.kubernetes.io/name: puppetserver
     hookless.dev/config: puppetserver-scripts
-    hookless.dev/current: "true"
+    hookless.dev/current: "false"
     hookless.dev/revision: "381739d0e4"
   name: puppetserver-scripts-381739d0e4
   namespace: puppet

@@ -16,6 +16,7 @@ resources:
   - configmap-puppetserver-r10k-code-config-df67bda963.yaml
   - configmap-puppetserver-scripts-381739d0e4.yaml
   - configmap-puppetserver-scripts-7184fb1871.yaml
+  - configmap-puppetserver-scripts-9e4a6b1329.yaml
   - persistentvolumeclaim-puppetserver-ca-claim.yaml
   - persistentvolumeclaim-puppetserver-code-claim.yaml
   - service-puppetserver-agents-to-puppet.yaml

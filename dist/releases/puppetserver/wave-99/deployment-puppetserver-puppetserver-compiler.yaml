@@ -350,7 +350,7 @@ spec:
       volumes:
         - configMap:
             defaultMode: 365
-            name: puppetserver-scripts-381739d0e4
+            name: puppetserver-scripts-9e4a6b1329
           name: scripts
         - emptyDir: {}
           name: work

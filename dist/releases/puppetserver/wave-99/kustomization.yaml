@@ -21,3 +21,4 @@ resources:
   - configrevision-puppetserver-r10k-code-config-df67bda963.yaml
   - configrevision-puppetserver-scripts-381739d0e4.yaml
   - configrevision-puppetserver-scripts-7184fb1871.yaml
+  - configrevision-puppetserver-scripts-9e4a6b1329.yaml

@@ -64,7 +64,8 @@ TIME
 
 # put FILE MODE writes standard input to FILE in one step, and leaves FILE alone if it holds that already.
 put() {
-  cat >"$1.new" && chmod "$2" "$1.new" || return 1
+  # The mode comes before the content, which may be a key.
+  rm -f "$1.new" && (umask 077 && : >"$1.new") && chmod "$2" "$1.new" && cat >"$1.new" || return 1
   if cmp -s "$1.new" "$1"; then rm "$1.new"; else mv -f "$1.new" "$1"; fi
 }
 

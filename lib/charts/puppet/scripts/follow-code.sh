@@ -112,7 +112,6 @@ follow() {
   local next_scan=0 started
   flushed='' flushed_at=0 complaint=''
   while true; do
-    release_hiera
     if ((SECONDS >= next_scan)); then
       started=$SECONDS
       files=$(scan "$@")
@@ -120,6 +119,8 @@ follow() {
       next_scan=$((SECONDS + ${SCAN_SECONDS:-10} + (SECONDS - started) * 10))
     fi
     versions=$(cat "$state"/version-{code,hiera} 2>/dev/null || true)
+    # After the versions, so that no later deploy counts as served while Hiera is held.
+    release_hiera
     [[ "$versions $files" == "$flushed" ]] || try_flush
     pause 2
   done
