@@ -120,5 +120,6 @@ site.test("the manual's steps rotate the password and the webhook's key", async 
 
   expect(await secret('ledger-hook', 'tls.key')).not.toBe(key);
   await node.readyPod(NAMESPACE, 'app=hook', isNot(hook));
+  await node.until('the old pod to go', async () => !(await cluster.api.find(hook)));
   await node.until('the new pod to answer', () => isStamped().catch(() => false));
 });
