@@ -10,7 +10,7 @@ const NAMESPACE = 'argocd';
 const API_VERSION = 'argoproj.io/v1alpha1';
 const REFRESH = 'argocd.argoproj.io/refresh';
 
-export const applicationRef = (name?: string) => ({
+const applicationRef = (name?: string) => ({
   apiVersion: API_VERSION,
   kind: 'Application',
   metadata: { namespace: NAMESPACE, name },
