@@ -26,6 +26,9 @@ export { findSecrets, type SecretSign, secretWordOf, withoutLogins } from '../ba
 /** @internal */
 export { shipped } from '../base/secrets';
 
+// Scripts
+export { shellQuoted } from '../base/text';
+
 // Kubernetes objects
 export { constant } from '../base/constant';
 export { parseQuantity } from '../manifest/defaults';

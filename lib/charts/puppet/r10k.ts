@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { field, stringAt, toYaml } from '../../chart-kit';
+import { field, shellQuoted, stringAt, toYaml } from '../../chart-kit';
 import { compiles, type Pool } from './components';
 import type { Variables } from './containers';
 import { PATHS } from './names';
@@ -110,7 +110,7 @@ function planOf(props: PuppetStackProps, kind: Kind, repository: PuppetRepositor
     return {
       ...shared,
       config: toYaml({ ...settings, sources }),
-      variables: { ...variables, IN_PLACE: 'yes', DEPLOY_COMMAND: words.map(quoted).join(' ') },
+      variables: { ...variables, IN_PLACE: 'yes', DEPLOY_COMMAND: words.map(shellQuoted).join(' ') },
       stagedFolders: [],
     };
   }
@@ -126,7 +126,7 @@ function planOf(props: PuppetStackProps, kind: Kind, repository: PuppetRepositor
     variables: {
       ...variables,
       R10K_CONFIG: path,
-      DEPLOY_COMMAND: [...options, ...extraOptions].map(quoted).join(' '),
+      DEPLOY_COMMAND: [...options, ...extraOptions].map(shellQuoted).join(' '),
       ENVIRONMENTS: [...new Set(environments)].join(' ') || undefined,
       PURGE: purgesEnvironments(settings) ? 'yes' : undefined,
       POSTRUN: Array.isArray(postrun) ? postrun.map(postrunWord).join(' ') : undefined,
@@ -167,12 +167,7 @@ function purgesEnvironments(settings: R10kSettings): boolean {
   return !Array.isArray(levels) || levels.some((level) => /^:?deployment$/.test(String(level)));
 }
 
-/** One word for the shell, whatever is in it. */
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** r10k replaces this one word by the environments' names. */
 function postrunWord(word: unknown): string {
-  return word === '$modifiedenvs' ? '"$modifiedenvs"' : quoted(String(word));
+  return word === '$modifiedenvs' ? '"$modifiedenvs"' : shellQuoted(String(word));
 }
