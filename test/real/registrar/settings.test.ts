@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SecretRef } from '../../../lib/constructs/secret-ref';
 import { Authority } from '../puppet/fixtures/authority';
 import { ref } from '../support/api';
+import { freePorts } from '../support/processes';
 import { Account } from './support/account';
 import { type Agent, CONFIG, LOGIN, SECRET } from './support/agent';
 import { json, serve } from './support/http';
@@ -97,11 +98,7 @@ test.each<[string, () => Keys | Promise<Keys>, string]>([
   ],
   [
     'URL, where nothing listens',
-    async () => {
-      const server = await serve(() => ({ status: 200 }));
-      server.close();
-      return { LITMUS_URL: server.url };
-    },
+    async () => ({ LITMUS_URL: `http://127.0.0.1:${(await freePorts(1))[0]}` }),
     'connection refused',
   ],
   [
