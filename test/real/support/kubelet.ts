@@ -29,6 +29,7 @@ export class Kubelet {
   public readonly started: LiveObject[] = [];
   private readonly holds = new Set<(pod: LiveObject) => boolean>();
   private readonly loop: ControlLoop;
+  private retry?: NodeJS.Timeout;
 
   public constructor(
     private readonly cluster: Cluster,
@@ -156,5 +157,8 @@ export class Kubelet {
         return;
       }
     }
+    // The authorizer's cache may lag behind a new RoleBinding, and no event says when it has caught up.
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => this.loop.wake(), 1000).unref();
   }
 }
