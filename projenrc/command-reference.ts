@@ -1,6 +1,7 @@
 import type { Command, Option } from 'commander';
 import { createProgram } from '../lib/cli/program';
 import { processIo } from '../lib/commands/shared/io';
+import { markdownTable } from '../lib/helm/values/values-table';
 
 /** These commands share dozens of flags with `template`, so their sections only name those. */
 const LIKE_TEMPLATE = ['import', 'unhook'];
@@ -34,7 +35,7 @@ function sections(command: Command, parent: string, templateOptions: readonly Op
 
 function table(command: Command, options: readonly Option[]): string {
   const help = command.createHelp();
-  const rows = ['| Argument or flag | Meaning |', '| --- | --- |'];
+  const rows: string[][] = [];
   for (const argument of command.registeredArguments) {
     const name = argument.required ? `<${argument.name()}>` : `[${argument.name()}]`;
     rows.push(row(name, help.argumentDescription(argument)));
@@ -42,14 +43,13 @@ function table(command: Command, options: readonly Option[]): string {
   for (const option of options) {
     if (!option.hidden) rows.push(row(option.flags, help.optionDescription(option)));
   }
-  return rows.join('\n');
+  return markdownTable(['Argument or flag', 'Meaning'], rows);
 }
 
 function names(options: readonly Option[]): string {
   return options.map(({ long }) => `\`${long}\``).join(', ');
 }
 
-function row(name: string, meaning: string): string {
-  const cells = [`\`${name}\``, meaning.replaceAll('<', '&lt;')];
-  return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+function row(name: string, meaning: string): string[] {
+  return [`\`${name}\``, meaning.replaceAll('<', '&lt;')];
 }

@@ -8,6 +8,7 @@ import { differingDefaultsTable, markdownTable, valuesTable } from '../lib/helm/
 import { ALL_RULES, SYNTH_RULES } from '../lib/rules';
 import { apiReference, tablesOfProps } from './api-reference';
 import { commandReference } from './command-reference';
+import { code } from './doc-comments';
 import { kindsTable } from './kinds-table';
 import { interfacesIn, propsTable } from './props-table';
 import { type PublicApi, readPublicApi } from './public-api';
@@ -28,13 +29,10 @@ const GENERATORS: Record<string, (...words: string[]) => string> = {
   'values-apart': (chart, other) => differingDefaultsTable(CHARTS[chart]().keys, CHARTS[other]().keys),
   commands: commandReference,
   'litmus-secret-keys': () =>
-    [
-      '| Setting | Keys |',
-      '| --- | --- |',
-      ...Object.entries(SECRET_KEYS).map(
-        ([setting, keys]) => `| \`${setting}\` | ${keys.map((key) => `\`${key}\``).join(', ')} |`,
-      ),
-    ].join('\n'),
+    markdownTable(
+      ['Setting', 'Keys'],
+      Object.entries(SECRET_KEYS).map(([setting, keys]) => [code(setting), keys.map(code).join(', ')]),
+    ),
   'puppet-images': puppetImages,
   rules: () =>
     markdownTable(

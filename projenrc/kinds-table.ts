@@ -1,4 +1,4 @@
-import { sortedUnique } from '../lib/base/collections';
+import { groupBy, sortedUnique } from '../lib/base/collections';
 import { markdownTable } from '../lib/helm/values/values-table';
 import type { KindFacts, MadeObject } from '../lib/manifest/projects/model';
 import { PROJECTS } from '../lib/manifest/projects/table';
@@ -9,12 +9,9 @@ const HEAD = ['Project', 'Kinds', 'Refers to', 'Makes', 'Notes'];
 export function kindsTable(): string {
   const rows: string[][] = [];
   for (const { name, kinds } of PROJECTS) {
-    const kindsByCells = new Map<string, string[]>();
-    for (const facts of kinds) {
-      const cells = JSON.stringify(cellsOf(facts));
-      kindsByCells.set(cells, [...(kindsByCells.get(cells) ?? []), facts.kind]);
+    for (const alike of groupBy(kinds, (facts) => JSON.stringify(cellsOf(facts))).values()) {
+      rows.push([name, alike.map(({ kind }) => kind).join(', '), ...cellsOf(alike[0])]);
     }
-    for (const [cells, names] of kindsByCells) rows.push([name, names.join(', '), ...JSON.parse(cells)]);
   }
   return markdownTable(HEAD, rows);
 }
