@@ -29,6 +29,8 @@ const CERTIFICATES: Partial<Record<ComponentKey, string>> = {
   puppetDb: 'ssl/certs',
 };
 
+let bundle: string | undefined;
+
 export function statusServiceOf({ names }: Stack, key: ComponentKey): string {
   return `${names.full}-${key.toLowerCase()}-status`;
 }
@@ -38,7 +40,8 @@ export function statusPart(stack: Stack, component: Component): PodPart | undefi
   const given = statusExporterOf(stack.props);
   if (!given || !EXPORTING.includes(component.key)) return undefined;
   const { port = 9141, scrapers = [{ namespaceSelector: {} }] } = given;
-  const program = { [PROGRAM_FILE]: shipped(readFileSync(join(__dirname, 'status.bundle.js'), 'utf8')) };
+  bundle ??= shipped(readFileSync(join(__dirname, 'status.bundle.js'), 'utf8'));
+  const program = { [PROGRAM_FILE]: bundle };
   const args = [String(port)];
   const mounts = [PROGRAM_MOUNT, { ...STATUS_MOUNT, readOnly: true }];
   const volumes: IVolume[] = [

@@ -18,6 +18,8 @@ import { CALLS_PORT, HOOK_PORT, TOKEN_FILE, TOKEN_FOLDER } from './contract';
 const PROGRAM_FOLDER = '/hookless/program';
 const PROGRAM_FILE = 'webhook.mjs';
 
+let bundle: string | undefined;
+
 /**
  * How a pod that runs r10k learns of calls. It asks, so every replica is reached with no list of pods, no API access
  * and no open port beside a server.
@@ -85,10 +87,10 @@ function containerOf({ props }: Stack, given: PuppetWebhookProps): IContainer {
 }
 
 function volumesOf(stack: Stack, { token }: PuppetWebhookProps): IVolume[] {
-  const program = shipped(readFileSync(join(__dirname, 'webhook.bundle.js'), 'utf8'));
+  bundle ??= shipped(readFileSync(join(__dirname, 'webhook.bundle.js'), 'utf8'));
   const secretName = stack.release.useSecret(token.secret);
   return [
-    { name: 'program', configMap: { name: stack.revision('code-webhook-program', { [PROGRAM_FILE]: program }) } },
+    { name: 'program', configMap: { name: stack.revision('code-webhook-program', { [PROGRAM_FILE]: bundle }) } },
     { name: 'token', secret: { secretName, items: [{ key: token.key, path: TOKEN_FILE }], defaultMode: SECRET_MODE } },
   ];
 }
