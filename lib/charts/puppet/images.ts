@@ -1,4 +1,6 @@
 import type { IContainer } from 'kubernetes-models/v1/Container';
+import { formatImage, parseImage } from '../../chart-kit';
+import { NODE_IMAGE } from '../../manifest/node-image';
 import { type ProgramKind, type Recognition, recognize } from './generations';
 import { PATHS } from './names';
 import type { PuppetImage, PuppetImageFamily, PuppetProgramImage, PuppetStackProps } from './props';
@@ -28,7 +30,7 @@ export const IMAGES = {
   postgres: { repository: 'docker.io/library/postgres', tag: '17.9' },
   puppetboard: { repository: 'ghcr.io/voxpupuli/puppetboard', tag: '7.0.2' },
   openvoxView: { repository: 'ghcr.io/voxpupuli/openvoxview', tag: 'v1.4.0' },
-  node: { repository: 'docker.io/library/node', tag: '24.14.1-alpine3.22' },
+  node: parseImage(NODE_IMAGE) as DefaultImage,
   restic: { repository: 'docker.io/restic/restic', tag: '0.17.3' },
   jmxExporter: { repository: 'docker.io/bitnamilegacy/jmx-exporter', tag: '0.20.0-debian-12-r13' },
   puppetDbExporter: { repository: 'docker.io/camptocamp/prometheus-puppetdb-exporter', tag: '1.1.0' },
@@ -47,7 +49,7 @@ export function imageOf(props: PuppetStackProps, ours: DefaultImage, given: Pupp
   // Our tag beside the user's digest would name a version that may not be the one that runs.
   const tag = given.tag ?? (given.digest ? undefined : ours.tag);
   return {
-    image: `${repository}${tag ? `:${tag}` : ''}${given.digest ? `@${given.digest}` : ''}`,
+    image: formatImage({ repository, tag, digest: given.digest }),
     imagePullPolicy: given.pullPolicy ?? 'IfNotPresent',
   };
 }
