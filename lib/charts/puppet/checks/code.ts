@@ -26,10 +26,7 @@ const basedir = is.where(is.text, (folder) => {
   };
 });
 
-const command = is.where(
-  is.listOf(is.text),
-  (words) => words.length === 0 && { message: 'is empty', fix: 'give a program, or remove it' },
-);
+const command = is.where(is.listOf(is.text), common.notEmpty('give a program, or remove it'));
 
 function caCertificateApplies({ url, caCertificate }: PuppetRepository): Fault | undefined {
   if (!caCertificate || /^https:\/\//i.test(url)) return undefined;

@@ -82,6 +82,10 @@ export function* entrypointsAreRun(files: Readonly<Record<string, string>>): Gen
   }
 }
 
+export function notEmpty(fix: string): Rule<readonly unknown[]> {
+  return (list) => list.length === 0 && { message: 'is empty', fix };
+}
+
 export function exclusive<T>(prop: keyof T & string, other: keyof T & string): Rule<T> {
   return (value) => {
     if (value[prop] === undefined || value[other] === undefined) return undefined;
@@ -268,7 +272,7 @@ function* propsSuitServiceType(given: PuppetService): Generator<Fault> {
 
 const hosts = is.where(
   is.listOf(is.where(is.text, (entry) => nameFault(splitHost(entry).host, HOST))),
-  (list) => list.length === 0 && { message: 'is empty', fix: 'list at least one host' },
+  notEmpty('list at least one host'),
 );
 
 export const ingress = is.object<PuppetIngress>({
@@ -293,13 +297,12 @@ const gateway = is.object<PuppetGatewayReference>({
   kind: is.text,
 });
 
-function notEmpty(list: readonly unknown[]): Fault | undefined {
-  return list.length === 0 ? { message: 'is empty', fix: 'list at least one' } : undefined;
-}
-
 export const tlsRoute = is.object<PuppetTlsRoute>({
   ...METADATA_FIELDS,
-  hosts: is.required(is.where(is.listOf(routeHost), notEmpty), 'list at least one host'),
-  parentRefs: is.required(is.where(is.listOf(gateway), notEmpty), "name the Gateway: [{ name: 'edge' }]"),
+  hosts: is.required(is.where(is.listOf(routeHost), notEmpty('list at least one')), 'list at least one host'),
+  parentRefs: is.required(
+    is.where(is.listOf(gateway), notEmpty('list at least one')),
+    "name the Gateway: [{ name: 'edge' }]",
+  ),
   version: is.oneOf(['v1', 'v1alpha3', 'v1alpha2']),
 });

@@ -46,7 +46,7 @@ const EXPORTER_FIELDS: FieldShapes<PuppetExporterProps> = {
 // In a network policy, an empty list of peers would mean anyone.
 const scrapers = is.where(
   is.listOf(is.freeForm<INetworkPolicyPeer>()),
-  (peers) => peers.length === 0 && { message: 'is empty', fix: "name Prometheus' pods, or remove it" },
+  common.notEmpty("name Prometheus' pods, or remove it"),
 );
 
 const status = is.object<PuppetStatusExporterProps>({

@@ -15,10 +15,7 @@ import { metrics } from './metrics';
 import { repeated } from './pod';
 import { compilers, masters, servers } from './servers';
 
-const apiServerPorts = is.where(
-  is.listOf(common.port),
-  (ports) => ports.length === 0 && { message: 'is empty', fix: 'list a port, or remove it' },
-);
+const apiServerPorts = is.where(is.listOf(common.port), common.notEmpty('list a port, or remove it'));
 
 export const STACK_PROPS = is.where(
   is.object<PuppetStackProps>({
