@@ -151,6 +151,6 @@ export class LitmusAgent extends Release {
 }
 
 /** `instanceof` would not do: cdk8s makes it true for every Chart. */
-function isLitmusAgent(construct: Construct): construct is LitmusAgent {
-  return Object.prototype.isPrototypeOf.call(LitmusAgent.prototype, construct);
+export function isLitmusAgent(value: unknown): value is LitmusAgent {
+  return Object.prototype.isPrototypeOf.call(LitmusAgent.prototype, value as object);
 }

@@ -4,7 +4,7 @@ import type { IPolicyRule } from 'kubernetes-models/rbac.authorization.k8s.io/v1
 import { type Fault, type FieldShapes, formats, is, type NameFormat, type Shape } from '../../../chart-kit';
 import { image, POD_FIELDS } from '../checks';
 import { PULL_POLICIES } from '../choices';
-import { LitmusAgent } from '../litmus-agent';
+import { isLitmusAgent, type LitmusAgent } from '../litmus-agent';
 import { PROBES } from './probe-checks';
 import type {
   LitmusCpuHog,
@@ -110,8 +110,7 @@ const pods = is.object<LitmusRunPods>({
 
 const agent = is.custom<LitmusAgent | 'existing'>(
   "a LitmusAgent or 'existing'",
-  // Not `instanceof`, which cdk8s's charts override.
-  (value) => value === 'existing' || Object.prototype.isPrototypeOf.call(LitmusAgent.prototype, value as object),
+  (value) => value === 'existing' || isLitmusAgent(value),
 );
 
 // Better than any map, which a construct also is.
