@@ -190,7 +190,6 @@ function metricsKeys() {
   };
 }
 
-/** Choices that the charts have no key for. Helm ignores them, so one values file serves both. */
 function generationKey(owner: string) {
   return key.oneOf(
     ['auto', 'openvox-root', 'openvox-1001', 'openvox-64604', 'voxpupuli'],
@@ -199,6 +198,7 @@ function generationKey(owner: string) {
   );
 }
 
+/** Choices that the charts have no key for. Helm ignores them, so one values file serves both. */
 function hooklessKeys() {
   return {
     caFingerprint: key.text(
