@@ -98,7 +98,7 @@ function secretSpans(text: string, name: string, known: readonly string[]): Span
 }
 
 /** A sign marks where a secret starts: a key's header, or a password up to its first blank. */
-function wholeSecret(text: string, { kind, sure, start, end }: SecretSign): Span {
+export function wholeSecret(text: string, { kind, sure, start, end }: SecretSign): Span {
   if (kind === PRIVATE_KEY) return { start, end: indexOrEnd(text, '--END ', end) };
   // The login of a URL.
   if (text[end - 1] === '@' && kind.endsWith('URL')) return { start, end: end - 1 };

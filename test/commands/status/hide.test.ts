@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { withoutSecretValues } from '../../../lib/commands/status/cluster/secret-values';
 import { hideSecrets } from '../../../lib/commands/status/report/hide';
 
@@ -29,6 +30,14 @@ test('what looks like a secret is hidden although no Secret could be read', () =
   const text = hide('cannot reach postgres://shop:Xk39dkQp71zzRw@db:5432/shop');
   expect(text).toMatch(/^cannot reach postgres:\/\/.*\[hidden\].*db:5432\/shop$/);
   expect(text).not.toContain('Xk39');
+});
+
+test('a private key is hidden to its end, on one line or on several, or cut short', () => {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const pem = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  expect(hide(`bad key ${pem}giving up`)).toBe('bad key -----[hidden]--END PRIVATE KEY-----\ngiving up');
+  expect(hide(JSON.stringify({ got: pem }))).toBe('{"got":"-----[hidden]--END PRIVATE KEY-----\\n"}');
+  expect(hide(`bad key ${pem.slice(0, 120)}`)).toBe('bad key -----[hidden]');
 });
 
 test.each(['postgres://shop:Xk39dkQp71zzRw@db/shop', 'user: shop\npassword: "Xk39dkQp71zzRw"\n'])(
