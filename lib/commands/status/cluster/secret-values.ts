@@ -2,8 +2,10 @@ import { findSecrets } from '../../../base/secrets';
 import { LAST_APPLIED, withAnnotations } from '../../../manifest/annotations';
 import { fieldsAt, isKind, type KubeObject } from '../../../manifest/object';
 
-/** Beside the Secrets and not in them, so that nothing can print one. No function here returns one of these. */
+/** Beside the Secrets and not in them, so that nothing can print one. No export returns one of these. */
 const valuesBySecret = new WeakMap<KubeObject, ReadonlyMap<string, Buffer>>();
+/** A report searches the text of every cause for every Secret. */
+const formsBySecret = new WeakMap<KubeObject, readonly string[]>();
 /** Shorter values, such as `1` or `yes`, would hide half of every message. */
 const SHORTEST_HIDDEN = 4;
 /** A find has more than the password: `user:...@`, or `password: "..."`. */
@@ -47,10 +49,18 @@ export function withoutValuesOf(
   mark: string,
   publicName: string,
 ): string {
-  const values = secrets.flatMap((secret) => [...(valuesBySecret.get(secret)?.values() ?? [])]);
-  const forms = values.flatMap(formsOf).filter((form) => form.length >= SHORTEST_HIDDEN && !publicName.includes(form));
-  const longestFirst = forms.filter((form) => text.includes(form)).sort((a, b) => b.length - a.length);
+  const found = secrets.flatMap((secret) => formsIn(secret).filter((form) => text.includes(form)));
+  const longestFirst = found.filter((form) => !publicName.includes(form)).sort((a, b) => b.length - a.length);
   return longestFirst.reduce((result, form) => result.replaceAll(form, mark), text);
+}
+
+function formsIn(secret: KubeObject): readonly string[] {
+  const known = formsBySecret.get(secret);
+  if (known) return known;
+  const values = [...(valuesBySecret.get(secret)?.values() ?? [])];
+  const forms = values.flatMap(formsOf).filter((form) => form.length >= SHORTEST_HIDDEN);
+  formsBySecret.set(secret, forms);
+  return forms;
 }
 
 /** As a program may log it. Logs come a line at a time. */
