@@ -1,13 +1,12 @@
-import { findSecretFields } from '../../base/secrets';
+import { findSecretFields, secretWordOf } from '../../base/secrets';
 import { isStandIn } from '../../base/secrets/values';
 import { SecretRef } from '../../constructs/secret-ref';
 import { isListed } from '../../helm/secrets/user-values';
 import type { SecretKeyChoice } from '../../helm/unhook/model';
 import { setKeyOf } from '../../helm/values/set-syntax';
 import { placeOf, type Values } from '../../helm/values/values';
-import { field, type FieldPath, type Fields, withField } from '../../manifest/object';
+import { field, type FieldPath, type Fields, stringAt, withField } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
-import { isNamedAsSecret } from '../shared/secret-names';
 import type { ImportWarning } from './model';
 
 const ONLY_A_VARIABLE = /^\$\{(\w+)\}$/;
@@ -60,4 +59,12 @@ function isSecretByName(data: unknown, path: FieldPath): boolean {
   if (variable === undefined) return isNamedSo && !isStandIn(text);
   // Flux fills such a variable from a Secret. Left as it is, its name would become the password.
   return isNamedSo || SECRET_VARIABLE.test(variable);
+}
+
+/** Whether a field, or the variable whose value it is, is named as a password or a credential. */
+function isNamedAsSecret(data: unknown, path: FieldPath): boolean {
+  const key = String(path.at(-1));
+  const name = key === 'value' ? (stringAt(field(data, ...path.slice(0, -1)), 'name') ?? key) : key;
+  const word = secretWordOf(name);
+  return word === 'password' || word === 'credential';
 }
