@@ -13,6 +13,7 @@ import {
 } from '../../helm/unhook/model';
 import { addGeneratorFlags, type GeneratorFlags } from './generator-flags';
 import { kindsOption } from './kinds-flag';
+import { collect } from './repeated-flag';
 
 /** What `addUnhookFlags` declares, and `--ignore`. */
 export interface UnhookFlags extends GeneratorFlags {
@@ -55,14 +56,14 @@ export const FLAG_SPELLING: Spelling = {
   ignore: (rule) => `--ignore ${rule}`,
 };
 
-const collect = (value: string, earlier: readonly string[] = []): string[] => [
+const collectList = (value: string, earlier: readonly string[] = []): string[] => [
   ...earlier,
   ...value.split(',').filter(Boolean),
 ];
 
 function collectPhases(value: string, earlier: readonly string[] = []): string[] {
-  const phases = collect(value).map((item) => /^[^=]+=(.*)$/.exec(item)?.[1] ?? '');
-  if (phases.every((phase) => PHASES.includes(phase))) return collect(value, earlier);
+  const phases = collectList(value).map((item) => /^[^=]+=(.*)$/.exec(item)?.[1] ?? '');
+  if (phases.every((phase) => PHASES.includes(phase))) return collectList(value, earlier);
   throw new InvalidArgumentError(`Write NAME=PHASE, where PHASE is one of ${PHASES.join(', ')}.`);
 }
 
@@ -74,7 +75,7 @@ function collectReruns(value: string, earlier: readonly string[] = []): string[]
 const POINTER = /^(?:\/[^/]+)+$/;
 
 function collectPointers(value: string, earlier: readonly string[] = []): string[] {
-  if (collect(value).every((pointer) => POINTER.test(pointer))) return collect(value, earlier);
+  if (collectList(value).every((pointer) => POINTER.test(pointer))) return collectList(value, earlier);
   throw new InvalidArgumentError('Write it as /spec/config, with * for any key or index.');
 }
 
@@ -84,10 +85,6 @@ function parseToken(value: string): string {
 }
 
 const SECRET_KEY = /^(.+)=([^=/]+)\/([^=/]+)$/;
-
-function collectSecretKeys(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
 
 function secretKeysOf(items: readonly string[]): UnhookOptions['valuesFromSecrets'] {
   const entries = items.map((item): [string, SecretKeyChoice] => {
@@ -113,18 +110,18 @@ export function addUnhookFlags(command: Command): Command {
     .option(
       '--existing-secret <name[=other]>',
       'leave a Secret out: it is in the cluster, under this name or another',
-      collect,
+      collectList,
     )
     .option(
       '--external-secret <name[=key]>',
       "fetch a Secret's keys from this key at the provider (default: its name)",
-      collect,
+      collectList,
     )
     .option('--secret-store <[kind/]name>', 'the SecretStore or ClusterSecretStore for --external-secret', parseStore)
-    .option('--keep-secret <name>', 'write a Secret with its values', collect)
-    .option('--set-secret <path=secret/key>', 'fill a value from a key of your Secret', collectSecretKeys)
-    .option('--not-secret <path>', 'let a value, or SECRET/KEY, be in git though it is in a Secret', collect)
-    .option('--revision <name>', 'turn a ConfigMap into config revisions', collect)
+    .option('--keep-secret <name>', 'write a Secret with its values', collectList)
+    .option('--set-secret <path=secret/key>', 'fill a value from a key of your Secret', collect)
+    .option('--not-secret <path>', 'let a value, or SECRET/KEY, be in git though it is in a Secret', collectList)
+    .option('--revision <name>', 'turn a ConfigMap into config revisions', collectList)
     .option('--phase <name=phase>', `when a hook or a Job runs: ${PHASES.join(', ')}`, collectPhases)
     .option('--installed', 'the release is installed already: leave out install-only hooks')
     .option('--first-install <token>', 'a new token makes this a first install, whatever the lock says', parseToken)
@@ -132,7 +129,7 @@ export function addUnhookFlags(command: Command): Command {
     .option('--keep-tests', 'keep test hooks, as a last wave that nothing waits for')
     .option('--keep-nulls <pointer>', "keep null in this part of custom resources; '' names no part", collectPointers)
     .addOption(kindsOption())
-    .option('--keep-job-name <name>', "give a Job's name no hash", collect);
+    .option('--keep-job-name <name>', "give a Job's name no hash", collectList);
   return addGeneratorFlags(command);
 }
 
