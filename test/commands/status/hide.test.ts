@@ -44,3 +44,21 @@ test.each(['postgres://shop:Xk39dkQp71zzRw@db/shop', 'user: shop\npassword: "Xk3
   'the password in %j is hidden by itself',
   (value) => expect(hide('got Xk39dkQp71zzRw', value)).toBe('got [hidden]'),
 );
+
+test('a private key is hidden although a Secret has another with the same header', () => {
+  const [logged, other] = [1, 2].map(() =>
+    generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
+  );
+  const text = hide(`bad key ${logged}giving up`, other);
+  for (const line of logged.split('\n').slice(1, -2)) expect(text).not.toContain(line);
+  expect(text).toMatch(/^bad key .*\ngiving up$/);
+});
+
+test('a value that holds a private key is hidden whole', () => {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const pem = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  const account = JSON.stringify({ pin: '4711', pem });
+  expect(hide(`got ${account}`, account)).toBe('got [hidden]');
+  const text = hide(`got ${pem}`, pem);
+  for (const line of pem.split('\n').slice(1, -2)) expect(text).not.toContain(line);
+});

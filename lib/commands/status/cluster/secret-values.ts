@@ -1,4 +1,5 @@
 import { findSecrets } from '../../../base/secrets';
+import { PRIVATE_KEY } from '../../../base/secrets/private-keys';
 import { LAST_APPLIED, withAnnotations } from '../../../manifest/annotations';
 import { fieldsAt, isKind, type KubeObject } from '../../../manifest/object';
 
@@ -8,6 +9,8 @@ const valuesBySecret = new WeakMap<KubeObject, ReadonlyMap<string, Buffer>>();
 const formsBySecret = new WeakMap<KubeObject, readonly string[]>();
 /** Shorter values, such as `1` or `yes`, would hide half of every message. */
 const SHORTEST_HIDDEN = 4;
+/** All keys have the same ones. Once they were hidden, a key that is in no Secret could not be found. */
+const KEY_MARKER = /^(?:-+ ?(?:BEGIN|END) [\w ]+-+|Private-Lines: \d+)$/;
 /** A find has more than the password: `user:...@`, or `password: "..."`. */
 const AROUND_PASSWORD = /^[^:=]*[:=]\s*["']?|["'@]$/g;
 
@@ -67,8 +70,13 @@ function formsIn(secret: KubeObject): readonly string[] {
 function formsOf(value: Buffer): string[] {
   const text = value.toString().trim();
   if (text.length < SHORTEST_HIDDEN) return [];
-  const lines = text.split('\n').map((line) => line.trim());
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => !KEY_MARKER.test(line));
   // Such as the password in a URL or in a config file.
-  const parts = findSecrets(text).map(({ start, end }) => text.slice(start, end).replace(AROUND_PASSWORD, ''));
+  const parts = findSecrets(text)
+    .filter(({ kind }) => kind !== PRIVATE_KEY)
+    .map(({ start, end }) => text.slice(start, end).replace(AROUND_PASSWORD, ''));
   return [...lines, ...parts, JSON.stringify(text).slice(1, -1), encodeURIComponent(text), value.toString('base64')];
 }
