@@ -22,7 +22,7 @@ export function register(program: Command, io: Io): void {
     .addOption(
       new Option('--engine <name>', 'what applies the output (default: the one that has its wiring)').choices([
         'flux',
-        'argo-cd',
+        'argocd',
         'none',
       ]),
     )

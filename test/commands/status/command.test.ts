@@ -28,7 +28,7 @@ const dir = outputFor(undefined);
 test.each([
   [['--timeout=5'], 'It is no duration'],
   [['--timeout=0s'], 'from 1s to 24h'],
-  [['--engine=helm'], 'flux, argo-cd, none'],
+  [['--engine=helm'], 'flux, argocd, none'],
   [['shop', 'blog'], 'too many arguments'],
 ])('%j is wrong usage', async (args, message) => {
   expect(await status(dir, args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });

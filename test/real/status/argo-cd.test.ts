@@ -40,7 +40,7 @@ test('Applications that nobody has applied are the cause, and then all is live',
   await expectCauses(['application-not-applied Application blog', 'application-not-applied Application store']);
   await cluster.kubectl(['apply', '--server-side', '-k', join(dir, 'dist/argocd')]);
   await argoCd.settled('blog', 'store');
-  expect(await reportIn(cluster, dir)).toMatchObject({ live: true, engine: 'argo-cd', notes: [] });
+  expect(await reportIn(cluster, dir)).toMatchObject({ live: true, engine: 'argocd', notes: [] });
 }, 300_000);
 
 test('a release waits for another in its Application, and a fix waits behind the sync of the old commit', async () => {

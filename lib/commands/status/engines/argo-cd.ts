@@ -36,7 +36,7 @@ interface Lag {
 }
 
 export class ArgoCd implements Engine {
-  public readonly name = 'argo-cd';
+  public readonly name = 'argocd';
   public readonly notes = new Set<string>();
   public readonly order: Order;
   private readonly stagesByApplication: Map<string | undefined, Stage[]>;

@@ -45,7 +45,7 @@ export async function chooseEngine(surroundings: Surroundings, named: EngineName
     if (argoCd.isWired) engine.notes.add("the cluster has the output's Applications too; only one engine may apply it");
     return { engine };
   }
-  if (argoCd.isWired) return { engine: engineNamed('argo-cd', surroundings) };
+  if (argoCd.isWired) return { engine: engineNamed('argocd', surroundings) };
 
   const unwired = (stage: Stage): Finding | undefined => {
     if (flux.isInstalled && stage.kustomization) return entryNotApplied(output, []);
@@ -61,7 +61,7 @@ function engineNamed(name: EngineName, { output, cluster, hub, commits }: Surrou
   if (name === 'none') return new ObjectsAlone(output);
   if (name === 'flux' && output.fluxEntry) return new Flux(output, cluster, commits);
   const hasApplications = output.stages.some(({ application }) => application);
-  if (name === 'argo-cd' && hasApplications) return new ArgoCd(output, cluster, hub, commits);
+  if (name === 'argocd' && hasApplications) return new ArgoCd(output, cluster, hub, commits);
   throw new HooklessError({
     place: '--engine',
     message: `the output has nothing for ${name}`,

@@ -2,7 +2,7 @@ import type { Finding } from '../finding';
 import type { Examined } from '../objects/examine';
 import type { Order, Stage } from '../stages';
 
-export type EngineName = 'flux' | 'argo-cd' | 'none';
+export type EngineName = 'flux' | 'argocd' | 'none';
 
 /** What an engine says of a stage. */
 export interface Verdict {

@@ -4,7 +4,7 @@ import { type Line, line, paintLines } from '../../shared/lines';
 import { shortRevision } from '../commits';
 import type { CauseReport, ReleaseReport, Report, State, WaveName } from './model';
 
-const ENGINE_WORDS = { flux: 'under Flux', 'argo-cd': 'under Argo CD', none: 'by its objects alone' };
+const ENGINE_WORDS = { flux: 'under Flux', argocd: 'under Argo CD', none: 'by its objects alone' };
 const TONES: Readonly<Record<State, Line['tone']>> = {
   live: 'create',
   waiting: 'detail',
