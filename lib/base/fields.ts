@@ -9,6 +9,12 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The steps of a JSON pointer such as `/spec/a~1b`, unescaped. */
+export function pointerSteps(pointer: string): string[] {
+  const escapedSteps = pointer.split('/').slice(1);
+  return escapedSteps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
 /** A path as text for messages, such as `spec.containers[0].image`. */
 export function formatPath(path: FieldPath): string {
   const parts = path.map((step, index) => {

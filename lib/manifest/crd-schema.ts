@@ -55,7 +55,8 @@ function hasType(value: unknown, type: string | undefined): boolean {
   return type === (Array.isArray(value) ? 'array' : typeof value);
 }
 
-function childSchema(schema: unknown, key: string): unknown {
+/** The schema of the value under a key of a map. */
+export function childSchema(schema: unknown, key: string): unknown {
   return field(schema, 'properties', key) ?? field(schema, 'additionalProperties');
 }
 

@@ -1,4 +1,6 @@
+import { pointerSteps } from '../base/fields';
 import { listSome } from '../base/text';
+import { childSchema } from './crd-schema';
 import { isCustomResource } from './kinds';
 import { field, type FieldPath, formatPath, groupOf, isFields, type KubeObject, listAt } from './object';
 
@@ -39,18 +41,15 @@ export function describeLeftOut({ kind }: KubeObject, paths: readonly FieldPath[
 }
 
 function isAtOrBelow(path: FieldPath, pointer: string): boolean {
-  const steps = pointer.split('/').slice(1);
+  const steps = pointerSteps(pointer);
   if (steps.length > path.length) return false;
-  return steps.every((step, i) => step === '*' || step.replaceAll('~1', '/').replaceAll('~0', '~') === String(path[i]));
+  return steps.every((step, i) => step === '*' || step === String(path[i]));
 }
 
 function allowsNull(rootSchema: unknown, path: FieldPath): boolean {
   let schema = rootSchema;
   for (const step of path) {
-    const child =
-      typeof step === 'number'
-        ? field(schema, 'items')
-        : (field(schema, 'properties', step) ?? field(schema, 'additionalProperties'));
+    const child = typeof step === 'number' ? field(schema, 'items') : childSchema(schema, step);
     if (!isFields(child)) return child === true || field(schema, 'x-kubernetes-preserve-unknown-fields') === true;
     schema = child;
   }

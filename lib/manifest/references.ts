@@ -1,3 +1,4 @@
+import { pointerSteps } from '../base/fields';
 import { annotationList, HOOKLESS } from './annotations';
 import { generatorSources } from './generator';
 import { isCustomResource } from './kinds';
@@ -51,8 +52,6 @@ export function referencesOfPodSpec(podSpec: object): Reference[] {
 /** The fields that the user lists in an annotation, as JSON pointers. */
 function addAnnotatedReferences(collector: ReferenceCollector, kind: string, annotationKey: string): void {
   for (const pointer of annotationList(collector.object, annotationKey)) {
-    const escapedSteps = pointer.split('/').slice(1);
-    const pattern = escapedSteps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-    for (const path of collector.pathsMatching(pattern)) collector.add(kind, path);
+    for (const path of collector.pathsMatching(pointerSteps(pointer))) collector.add(kind, path);
   }
 }
