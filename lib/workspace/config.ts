@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HooklessError } from '../base/problems';
 import { field, stringAt } from '../manifest/object';
 import { readYaml } from '../manifest/read/yaml';
+import { isFile } from './files';
 import { readInput } from './input';
 
 export const CONFIG_FILE = 'cdk8s.yaml';
@@ -18,11 +18,7 @@ export interface Config {
 }
 
 export function hasApp(cwd: string): boolean {
-  try {
-    return statSync(join(cwd, CONFIG_FILE)).isFile();
-  } catch {
-    return false;
-  }
+  return isFile(join(cwd, CONFIG_FILE));
 }
 
 export function readConfig(cwd: string): Config {

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 /** Large, and never home to an output or a lock. */
@@ -25,6 +25,24 @@ function orAbsent<T>(read: () => T): T | undefined {
 /** For small files of our own, outside the repository. A user's file goes through `input.ts`. */
 export function readIfPresent(path: string): string | undefined {
   return orAbsent(() => readFileSync(path, 'utf8'));
+}
+
+/** Whether a path leads to a file. Links are followed. */
+export function isFile(path: string): boolean {
+  return statsIfReadable(path)?.isFile() ?? false;
+}
+
+/** Whether a path leads to a folder. Links are followed. */
+export function isFolder(path: string): boolean {
+  return statsIfReadable(path)?.isDirectory() ?? false;
+}
+
+function statsIfReadable(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A folder's entries; none if there is no such folder. */

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HooklessError, type Problem } from '../base/problems';
 import { MAIN_FILE } from '../lock/format';
@@ -8,7 +8,7 @@ import { isKustomizeConfig } from '../manifest/read/rendered';
 import { readYaml, type YamlDocument } from '../manifest/read/yaml';
 import { KUSTOMIZATION } from '../output/layout';
 import type { Application, Folder } from './applications';
-import { displayPath } from './files';
+import { displayPath, isFile } from './files';
 import { readInput, unreadable } from './input';
 import { type Kustomization, parseKustomization } from './kustomization';
 
@@ -81,7 +81,7 @@ function filesBelow(root: string, cwd: string, reading: Reading): string[] {
     for (const entry of entries.filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')) {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) folders.push(path);
-      else if (/\.(?:ya?ml|json)$|^Kustomization$/i.test(entry.name) && (entry.isFile() || leadsToFile(path)))
+      else if (/\.(?:ya?ml|json)$|^Kustomization$/i.test(entry.name) && (entry.isFile() || isFile(path)))
         found.push(path);
     }
   }
@@ -93,13 +93,5 @@ function sortedEntries(folder: string, cwd: string): Dirent[] {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch (error) {
     throw unreadable(error, displayPath(folder, cwd));
-  }
-}
-
-function leadsToFile(link: string): boolean {
-  try {
-    return statSync(link).isFile();
-  } catch {
-    return false;
   }
 }

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ReadManifest } from '../manifest/read/manifests';
 import { readRendered } from '../manifest/read/rendered';
 import { type Application, applicationsIn } from './applications';
-import { displayPath } from './files';
+import { displayPath, isFolder } from './files';
 import { type InputSource, readInput } from './input';
 import { attempt, readFolder, type Reading } from './manifest-folder';
 
@@ -39,12 +38,4 @@ export function readPaths(paths: readonly string[], { cwd, stdin }: InputSource,
     reading.problems.push({ place, ...fault });
   }
   return { ...reading, applications };
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
