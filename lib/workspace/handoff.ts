@@ -34,7 +34,6 @@ export type SkippedApp = Pick<Settings, 'cluster' | 'outdir' | 'lockDir'>;
 
 /** What an app tells the CLI. */
 export interface AppDraft extends Draft {
-  readonly cluster?: string;
   /** Where the wiring says that `outdir` is, from the repository's root. */
   readonly repositoryPath?: string;
   readonly synthesis: Synthesis;

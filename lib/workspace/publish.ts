@@ -44,7 +44,7 @@ export function publish(
 
 /** The same under the CLI, which does the writing once every app has passed. */
 export function sendDraft(input: OutputInput, settings: Settings, handoff: Handoff): void {
-  const { lockDir, cluster } = settings;
+  const { lockDir } = settings;
   const { lock, digest } = exclusively([lockDir], () => ({
     digest: lockDigest(lockDir),
     lock: readDeployedLock(settings, handoff.baseLock(settings)),
@@ -52,7 +52,6 @@ export function sendDraft(input: OutputInput, settings: Settings, handoff: Hando
   const output = buildOutput(input, settings, lock);
   handoff.send({
     ...draftOf(output, settings, lock),
-    cluster,
     repositoryPath: (settings.flux ?? settings.argoCd)?.path,
     synthesis: output.synthesis,
     lockDigest: digest,
