@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { getOrAdd } from '../../base/collections';
 import { HooklessError } from '../../base/problems';
 import type { ChartLock } from '../../lock/chart';
 import { field } from '../../manifest/object';
@@ -70,17 +71,15 @@ function pull(helm: Helm, { chart, repo, version }: HelmOptions, flags: SortedFl
   request.push(...flags.pull, '--', chart);
 
   const key = JSON.stringify([helm.executable, helm.cwd, request]);
-  const archive =
-    pulled.get(key) ??
+  return getOrAdd(pulled, key, () =>
     withScratchFolder((folder) => {
       const fix = "correct the chart's name, repository or version";
       runHelm(helm, { args: ['pull', `--destination=${folder}`, ...request], fix });
       const file = listFiles(folder).find((name) => !name.endsWith('.prov'));
       if (file === undefined) throw new HooklessError({ place: helm.place, message: 'helm pull gave no file', fix });
       return readInput(join(folder, file), helm.place);
-    });
-  pulled.set(key, archive);
-  return archive;
+    }),
+  );
 }
 
 function digestOfArchive(archive: Buffer): string {

@@ -1,4 +1,5 @@
 import type * as Bcrypt from 'bcryptjs';
+import { getOrAdd } from '../../base/collections';
 
 export const BCRYPT = /\$2[aby]\$\d\d\$[./A-Za-z\d]{53}/g;
 
@@ -16,10 +17,8 @@ export function canTry(hash: string): boolean {
 
 export function isHashOf(hash: string, password: string): boolean {
   if (!canTry(hash)) return false;
-  const tried = passwordsByHash.get(hash) ?? new Map<string, boolean>();
-  const matches = tried.get(password) ?? bcrypt().compareSync(password, hash);
-  passwordsByHash.set(hash, tried.set(password, matches));
-  return matches;
+  const tried = getOrAdd(passwordsByHash, hash, () => new Map());
+  return getOrAdd(tried, password, () => bcrypt().compareSync(password, hash));
 }
 
 /** A hash of a marker, which is the same in every run. It is never deployed. */

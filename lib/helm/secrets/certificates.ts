@@ -1,4 +1,5 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
+import { getOrAdd } from '../../base/collections';
 import type { Certificate, KeyAlgorithm, KeyOptions, PrivateKey, Usage } from '../../manifest/recipe';
 import type { Known } from './pieces';
 import { pemBlocksIn } from './pem';
@@ -84,9 +85,7 @@ export function rolesOf(blocks: readonly Known[], others: readonly X509Certifica
       return { fault: 'holds a certificate whose CA is not made in the cluster' };
     }
     const id = authority ?? certificate.issuer;
-    const value = unseenIssuers.get(id) ?? { definition: unseenCa(certificate, own) };
-    unseenIssuers.set(id, value);
-    return { value };
+    return { value: getOrAdd(unseenIssuers, id, () => ({ definition: unseenCa(certificate, own) })) };
   };
 
   const newRole = (known: Known, certificate: X509Certificate): PemRole => {

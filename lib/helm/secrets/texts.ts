@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { isCrd } from '../../manifest/kinds';
+import { compareText, isCrd } from '../../manifest/kinds';
 import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
 import { findScalars } from '../../manifest/walk';
 import { fromBase64, toBase64, toBytes } from './pair';
@@ -15,7 +15,7 @@ export function secretData(secret: KubeObject): Map<string, string> {
   const data = new Map<string, string>();
   for (const [key, value] of Object.entries(fieldsAt(secret, 'data'))) data.set(key, fromBase64(textOf(value)));
   for (const [key, value] of Object.entries(fieldsAt(secret, 'stringData'))) data.set(key, toBytes(textOf(value)));
-  return new Map([...data].sort(([a], [b]) => (a < b ? -1 : 1)));
+  return new Map([...data].sort(([a], [b]) => compareText(a, b)));
 }
 
 function textOf(value: unknown): string {

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../base/collections';
 import { annotation, annotationList, ARGO, HOOKLESS, withAnnotations } from '../../manifest/annotations';
 import { Catalog } from '../../manifest/catalog';
 import { contentHash } from '../../manifest/hash';
@@ -115,11 +116,7 @@ function withUsableNames(items: readonly Item[]): Item[] {
 export function withConfigHashes(items: readonly Item[]): Item[] {
   const catalog = new Catalog(items);
   const hashes = new Map<Item, string>();
-  const hashOf = (config: Item): string => {
-    const hash = hashes.get(config) ?? configDigest(config.object);
-    hashes.set(config, hash);
-    return hash;
-  };
+  const hashOf = (config: Item): string => getOrAdd(hashes, config, () => configDigest(config.object));
   return items.map((item) => {
     const { object } = item;
     if (!isJob(object) || !runsAt(object) || annotation(object, HOOKLESS.configHash) !== undefined) return item;

@@ -1,4 +1,4 @@
-import { append } from '../../base/collections';
+import { append, getOrAdd } from '../../base/collections';
 import { Catalog } from '../../manifest/catalog';
 import { parseImage } from '../../manifest/image';
 import { isCustomResource, isJob } from '../../manifest/kinds';
@@ -67,11 +67,9 @@ export class NamedWorkloads {
 
   /** No keys means all. */
   private hostsIn(object: KubeObject, keys: readonly string[]): Host[] {
-    let passages = this.hostsByPassage.get(object);
-    if (!passages) {
-      passages = textOf(object).map(({ path, text }) => ({ key: String(path.at(-1)), hosts: this.hostsInText(text) }));
-      this.hostsByPassage.set(object, passages);
-    }
+    const passages = getOrAdd(this.hostsByPassage, object, () =>
+      textOf(object).map(({ path, text }) => ({ key: String(path.at(-1)), hosts: this.hostsInText(text) })),
+    );
     return passages.filter(({ key }) => keys.length === 0 || keys.includes(key)).flatMap(({ hosts }) => hosts);
   }
 

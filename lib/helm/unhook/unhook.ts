@@ -1,7 +1,8 @@
 import { type Problem, throwIfAny } from '../../base/problems';
 import type { Report } from '../../base/report';
 import type { Existing } from '../../manifest/catalog';
-import { fieldsAt, isKind, type KubeObject } from '../../manifest/object';
+import { fieldsAt, type KubeObject } from '../../manifest/object';
+import { holdsData } from '../../manifest/placeholders';
 import type { ExistingConfig } from '../../synth/model';
 import { applyScope } from '../../synth/scope';
 import type { ChartFacts } from '../secrets/facts';
@@ -102,7 +103,7 @@ function prepare(sources: readonly Source[], namespace: string, context: Context
 
 /** A template that prints nothing after a key leaves null, which Helm installs as empty text and kustomize drops. */
 function withTextData(object: KubeObject): KubeObject {
-  if (!isKind(object, 'ConfigMap') && !isKind(object, 'Secret')) return object;
+  if (!holdsData(object)) return object;
   return ['data', 'stringData'].reduce((result, section) => {
     const entries = Object.entries(fieldsAt(object, section));
     if (entries.every(([, value]) => value !== null)) return result;
