@@ -45,8 +45,7 @@ export function isPlainConfig(secret: ChartSecret, key: string, samples: ConfigS
   const given = [...facts.userValues, ...facts.keptDefaults].filter(({ path }) => !isListed(path, notSecret));
   const hidden = given.filter((value) => showsIn(literals, value) && !showsOutside(outside, value));
   const committed = [{ item: secret.item, keys: new Map([[key, texts]]), literals }];
-  const probes = [facts.probes?.secret, facts.probes?.unseen];
-  const derived = probes.flatMap((probe) => (probe ? derivedFrom(probe, committed) : []));
+  const derived = derivedFrom(facts.probes, committed);
   const fromUser = [...hidden, ...derived];
   if (fromUser.length === 0) return true;
   return !fromUser.some(looksSecret) && isPlainByForm;

@@ -3,7 +3,7 @@ import { findSecrets, secretWordOf } from '../../base/secrets';
 import { type FieldPath, formatPath, isKind } from '../../manifest/object';
 import type { Source } from '../unhook/model';
 import type { ChartSecret } from './chart-secrets';
-import type { GivenValue, Probe } from './facts';
+import type { GivenValue, Probe, Probes } from './facts';
 import { namesSecretValue } from './names';
 import { fromBase64, fromBytes, toBase64 } from './pair';
 import { spellingsOf } from './pieces';
@@ -62,7 +62,11 @@ export function showsOutside(outside: string, value: GivenValue): boolean {
 }
 
 /** The probed values that a Secret may be derived from: by a digest, a change of case, or a part. */
-export function derivedFrom({ values, render }: Probe, secrets: readonly Committed[]): GivenValue[] {
+export function derivedFrom(probes: Probes | undefined, secrets: readonly Committed[]): GivenValue[] {
+  return [probes?.secret, probes?.unseen].flatMap((probe) => (probe ? suspectsOf(probe, secrets) : []));
+}
+
+function suspectsOf({ values, render }: Probe, secrets: readonly Committed[]): GivenValue[] {
   if (!render) return values.filter(looksSecret);
   if (!secrets.some((secret) => losesWords(secret, render))) return [];
   const suspects = values.filter(mayBeSecret);

@@ -44,8 +44,7 @@ export function vetUserValues(
   const holders = texts.filter((entry) => hidden.some((value) => showsIn(entry.texts, value)));
   const shown = hidden.filter((value) => holders.some((entry) => showsIn(entry.texts, value)));
   const committed = texts.map((entry) => ({ ...entry.secret.rendered, literals: entry.texts }));
-  const probes = [facts.probes?.secret, facts.probes?.unseen];
-  const derived = probes.flatMap((probe) => (probe ? derivedFrom(probe, committed) : []));
+  const derived = derivedFrom(facts.probes, committed);
   const refused = [...new Set([...shown, ...derived])];
   if (refused.length === 0) return;
 
