@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections';
 import { isEarlierRevision } from '../../manifest/logical-name';
-import { groupOf, type KubeObject } from '../../manifest/object';
+import { type KubeObject, typeOf } from '../../manifest/object';
 import { factsOf, readyConditionOf } from '../../manifest/projects/table';
 import type { Wave } from '../../synth/model';
 import type { HealthCheckExpr } from './model';
@@ -10,7 +10,7 @@ const IS_BOUND = "has(status.phase) && status.phase == 'Bound'";
 /** Flux alone takes a custom resource for healthy while it has no status, and so has made nothing yet. */
 export function healthChecks({ resources, idleClaims }: Wave): HealthCheckExpr[] {
   const known = resources.map(({ object }) => object).filter((object) => factsOf(object)?.ready);
-  const byKind = groupBy(known, ({ apiVersion, kind }) => `${kind}.${groupOf(apiVersion)}`);
+  const byKind = groupBy(known, typeOf);
   const checks = [...byKind.values()].map(conditionCheck);
   // A PersistentVolumeClaim that no pod mounts may stay Pending for ever.
   if (idleClaims.length > 0) {

@@ -1,12 +1,11 @@
 import type { Problem } from '../../base/problems';
-import { annotation, FLUX, HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
+import { annotation, ARGO, FLUX, HOOKLESS, mergedList, withAnnotations } from '../../manifest/annotations';
 import { describe, type KubeObject } from '../../manifest/object';
 import type { Resource } from '../model';
 import type { ReleaseState } from './release-state';
 import type { Run } from './runs';
 
 const INSTALLED = '--installed (installed: true in HelmChart)';
-const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 
 /**
  * The finished Job stays in the cluster after it has left the output. There it is not stopped halfway, pods can still
@@ -15,7 +14,7 @@ const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 export function asInstallOnly(job: KubeObject, hasFluxWaves: boolean): KubeObject {
   const annotations: Record<string, string> = {
     [HOOKLESS.protect]: 'true',
-    [COMPARE_OPTIONS]: mergedList(job, COMPARE_OPTIONS, ['IgnoreExtraneous']),
+    [ARGO.compareOptions]: mergedList(job, ARGO.compareOptions, ['IgnoreExtraneous']),
     [FLUX.force]: 'disabled',
   };
   // In a stream its spec may change under the one name. A wave does not wait for an object that Flux passes over.
