@@ -1,3 +1,4 @@
+import { getOrAdd } from '../base/collections';
 import type { Lock, ObjectLock } from '../lock/lock';
 import { isCrd, isCustomResource, typeDefinedBy } from '../manifest/kinds';
 import {
@@ -87,11 +88,7 @@ function clusterScopeGuess(
 function withCorrectedDependencies(input: SynthInput, correct: (key: string) => string): SynthInput['dependencies'] {
   // Dependencies on one construct share their list, and must go on doing so.
   const lists = new Map<readonly string[], readonly string[]>();
-  const correctAll = (keys: readonly string[]): readonly string[] => {
-    const corrected = lists.get(keys) ?? keys.map(correct);
-    lists.set(keys, corrected);
-    return corrected;
-  };
+  const correctAll = (keys: readonly string[]): readonly string[] => getOrAdd(lists, keys, () => keys.map(correct));
   return input.dependencies?.map((dependency) => ({
     ...dependency,
     from: correctAll(dependency.from),

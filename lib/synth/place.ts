@@ -1,4 +1,4 @@
-import { append, groupBy } from '../base/collections';
+import { append, getOrAdd, groupBy } from '../base/collections';
 import type { ReleaseLock } from '../lock/lock';
 import { LAST_WAVE } from '../lock/wave-numbers';
 import type { Catalog } from '../manifest/catalog';
@@ -57,9 +57,8 @@ function waitsByWave({ outsideReasons, waves }: ReleaseOrder): Map<number, WaveR
   for (const { from, release, wave } of outsideReasons) {
     for (const key of from) {
       const number = waves.get(key) as number;
-      const latest = needs.get(number) ?? new Map<string, number>();
+      const latest = getOrAdd(needs, number, () => new Map());
       latest.set(release, Math.max(wave, latest.get(release) ?? wave));
-      needs.set(number, latest);
     }
   }
 

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../base/collections';
 import type { Reason } from '../../synth/model';
 import type { Card, Cards } from './cards';
 import type { Placement } from './explain';
@@ -27,8 +28,7 @@ export function arrowsOf(reasons: readonly Reason[], placements: Iterable<Placem
   const latestByGroup = new Map<readonly string[], Card[]>();
   const nearest = new Map<Card, Arrow>();
   for (const reason of reasons.filter(({ needs }) => needs === 'ready')) {
-    const latest = latestByGroup.get(reason.to) ?? latestCards(reason.to, cards);
-    latestByGroup.set(reason.to, latest);
+    const latest = getOrAdd(latestByGroup, reason.to, () => latestCards(reason.to, cards));
     const [first] = latest;
     const waitingCards = cardsWith(reason.from, cards);
     const areFew = latest.length * waitingCards.length <= MAX_ARROWS_PER_REASON;

@@ -1,4 +1,4 @@
-import { append } from '../../base/collections';
+import { append, getOrAdd } from '../../base/collections';
 import { listSome } from '../../base/text';
 import { logicalKey } from '../../manifest/logical-name';
 import { describe, parseKey } from '../../manifest/object';
@@ -121,8 +121,7 @@ class ExistNeeds {
     private readonly positionOf: PositionOf,
   ) {
     for (const reason of reasons.filter(({ needs }) => needs === 'exist')) {
-      const waves = this.openWaves.get(reason.to) ?? new Set();
-      this.openWaves.set(reason.to, waves);
+      const waves = getOrAdd(this.openWaves, reason.to, () => new Set());
       for (const key of reason.from) {
         append(this.reasonsByDependent, key, reason);
         waves.add(positionOf(key).wave);

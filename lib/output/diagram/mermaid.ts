@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections';
+import { getOrAdd, groupBy } from '../../base/collections';
 import type { OutsideReason, Reason, SynthesizedRelease } from '../../synth/model';
 import { arrowsOf, cardsWith, latestCards } from './arrows';
 import { type Card, cardLabel, type Cards, cardsOf, escape } from './cards';
@@ -80,9 +80,7 @@ function linesBetween(drawings: readonly Drawing[]): string[] {
   const awaitedId = ({ release, wave, to }: OutsideReason): string => {
     const cards = byName.get(release)?.cards;
     if (!cards) return stub(`release ${release}, wave ${wave}`);
-    const id = idsByGroup.get(to) ?? latestCards(to, cards)[0].id;
-    idsByGroup.set(to, id);
-    return id;
+    return getOrAdd(idsByGroup, to, () => latestCards(to, cards)[0].id);
   };
 
   for (const { release, id, cards } of drawings) {

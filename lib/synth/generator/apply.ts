@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections';
+import { getOrAdd, groupBy } from '../../base/collections';
 import type { Report } from '../../base/report';
 import { Catalog } from '../../manifest/catalog';
 import { isSecret } from '../../manifest/kinds';
@@ -102,8 +102,9 @@ function redirected(dependencies: readonly Dependency[], jobsBySecret: ReadonlyM
   // Dependencies on one construct go on sharing one array.
   const targets = new Map<readonly string[], readonly string[]>();
   return dependencies.map((dependency) => {
-    const to = targets.get(dependency.to) ?? [...new Set(dependency.to.map((key) => jobsBySecret.get(key) ?? key))];
-    targets.set(dependency.to, to);
+    const to = getOrAdd(targets, dependency.to, () => [
+      ...new Set(dependency.to.map((key) => jobsBySecret.get(key) ?? key)),
+    ]);
     return { ...dependency, from: dependency.from.filter((key) => !jobsBySecret.has(key)), to };
   });
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../base/collections';
 import { isTest } from '../../manifest/hooks';
 import type { Resource } from '../model';
 import type { Edge } from './edge';
@@ -45,8 +46,7 @@ export function adaptToReleases(
     }
     if (dependsOn.get(source)?.has(target)) continue;
 
-    const to = awaitedByTargets.get(edge.to) ?? awaitedFor(edge.to);
-    awaitedByTargets.set(edge.to, to);
+    const to = getOrAdd(awaitedByTargets, edge.to, () => awaitedFor(edge.to));
     const why = edge.to.length === 1 && claimConsumers.has(edge.to[0]) ? 'waits for the claim of' : edge.why;
     if (to.length > 0) adapted.push({ ...edge, to, why, needs: 'ready' });
   }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections';
+import { getOrAdd, groupBy } from '../../base/collections';
 import { goesLast, isClaim, isPassive } from '../../manifest/kinds';
 import { isKind } from '../../manifest/object';
 import type { Dependency, Resource } from '../model';
@@ -29,8 +29,7 @@ export function declaredEdges(dependencies: readonly Dependency[], app: AppObjec
     const { from, to, reason } = dependency;
     if (reason) return [{ from, to, ...reason, yields: YIELDS.never }];
 
-    const targets = targetsByConstruct.get(dependency.to) ?? targetsAmong(dependency.to, app);
-    targetsByConstruct.set(dependency.to, targets);
+    const targets = getOrAdd(targetsByConstruct, to, () => targetsAmong(to, app));
 
     // The shared release waits for nothing, since the others wait for it.
     const sources = dependency.from.filter((key) => app.resources.get(key)?.release !== app.sharedRelease);

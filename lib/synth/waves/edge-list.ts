@@ -47,9 +47,7 @@ export class EdgeList {
 
   private sharedKeysOf(targets: readonly Resource[]): Map<string, string[]> {
     if (targets.length === 1) return keysByRelease(targets);
-    const keys = this.keysByTargets.get(targets) ?? keysByRelease(targets);
-    this.keysByTargets.set(targets, keys);
-    return keys;
+    return getOrAdd(this.keysByTargets, targets, () => keysByRelease(targets));
   }
 }
 

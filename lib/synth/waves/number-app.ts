@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../base/collections';
 import type { Lock } from '../../lock/lock';
 import type { OutsideReason, ReleaseInput } from '../model';
 import { type ReleaseEdges, releaseOf, splitByRelease } from './between';
@@ -64,8 +65,7 @@ function outsideReasons(
   const toReason = (edge: Edge): OutsideReason => {
     const release = releaseOf(edge.to, app);
     const { waves } = numberings.get(release) as Numbering;
-    const wave = latestWaves.get(edge.to) ?? latestWave(edge.to, waves);
-    latestWaves.set(edge.to, wave);
+    const wave = getOrAdd(latestWaves, edge.to, () => latestWave(edge.to, waves));
     return { ...reasonOf(edge), release, wave };
   };
   return new Map([...edgesByRelease].map(([name, { outward }]) => [name, outward.map(toReason)]));

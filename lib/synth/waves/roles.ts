@@ -1,4 +1,4 @@
-import { append, groupBy } from '../../base/collections';
+import { append, getOrAdd, groupBy } from '../../base/collections';
 import type { Catalog } from '../../manifest/catalog';
 import { RBAC_GROUP } from '../../manifest/kinds';
 import { type Fields, fieldsAt, isKind, keyOf, listAt, objectKey, stringAt } from '../../manifest/object';
@@ -44,9 +44,7 @@ export class Roles {
     const roleRef = referencesOf(binding.object).find(({ group }) => group === RBAC_GROUP);
     const role = roleRef && this.catalog.resolve(roleRef)?.subject;
     if (!role) return [];
-    const roles = this.withAggregated.get(role) ?? this.aggregate(role);
-    this.withAggregated.set(role, roles);
-    return roles;
+    return getOrAdd(this.withAggregated, role, () => this.aggregate(role));
   }
 
   private aggregate(role: Resource): Resource[] {
