@@ -14,7 +14,7 @@ import {
 import { factsAnnotator } from '../manifest/projects/added';
 import { checkKindSpelling } from '../manifest/projects/spelling';
 import { factsOf } from '../manifest/projects/table';
-import type { Resource, SynthInput } from './model';
+import type { Dependency, Resource, SynthInput } from './model';
 import { clusterScopeTest } from './scope';
 
 /** Projects name the cluster-wide twin of such a kind by putting `Cluster` first. Other kinds are about a cluster. */
@@ -48,7 +48,12 @@ export function withCorrectedScope(input: SynthInput, lock: Lock): { input: Synt
     return clusterWideKeys.has(withoutNamespace) ? withoutNamespace : key;
   };
   return {
-    input: { ...input, resources, dependencies: withCorrectedDependencies(input, correct) },
+    input: {
+      ...input,
+      resources,
+      dependencies: withCorrectedEnds(input.dependencies, correct),
+      droppedDependencies: withCorrectedEnds(input.droppedDependencies, correct),
+    },
     lock: withCorrectedKeys(lock, correct),
   };
 }
@@ -85,11 +90,14 @@ function clusterScopeGuess(
   };
 }
 
-function withCorrectedDependencies(input: SynthInput, correct: (key: string) => string): SynthInput['dependencies'] {
+function withCorrectedEnds(
+  dependencies: readonly Dependency[] | undefined,
+  correct: (key: string) => string,
+): Dependency[] | undefined {
   // Dependencies on one construct share their list, and must go on doing so.
   const lists = new Map<readonly string[], readonly string[]>();
   const correctAll = (keys: readonly string[]): readonly string[] => getOrAdd(lists, keys, () => keys.map(correct));
-  return input.dependencies?.map((dependency) => ({
+  return dependencies?.map((dependency) => ({
     ...dependency,
     from: correctAll(dependency.from),
     to: correctAll(dependency.to),

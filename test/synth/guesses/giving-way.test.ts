@@ -34,6 +34,15 @@ describe('dropDependency', () => {
     expect(wavesOf(app)).toMatchObject({ 'ConfigMap coal': 99, 'ConfigMap oil': 98 });
   });
 
+  test('holds for an object that is only guessed to be cluster-wide', () => {
+    const { app, shop } = newShop();
+    const issuer = object(shop, 'example.com/v1', 'ClusterWidgetIssuer', 'main', { spec: { fuel: 'coal' } });
+    job(shop, 'last').addDependency(issuer);
+    dropDependency(issuer, configMap(shop, 'coal'));
+    expect(wavesOf(app)).toMatchObject({ 'ClusterWidgetIssuer main': 98, 'ConfigMap coal': 99 });
+    expect(app.preview().synthesis.warnings).toEqual([]);
+  });
+
   test('takes out the wait for another release', () => {
     const { app, shop } = withEarlyWidget();
     const platform = new Release(app, 'platform', { namespace: 'platform' });
