@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { pointerSteps } from '../../base/fields';
 import { field, type FieldPath, type Fields, isFields } from '../../manifest/object';
 import { isEmpty } from './keys';
 import { Key, type Report } from './schema';
@@ -86,8 +87,5 @@ function withoutSlips(value: unknown, path: FieldPath, known: KnownFields, repor
 }
 
 function pathOf(pointer: string): FieldPath {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
+  return pointerSteps(pointer).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 }
