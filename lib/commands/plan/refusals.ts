@@ -5,9 +5,13 @@ import { claimOutgrowsClass } from '../../manifest/immutable/storage';
 import { isClaim, isCrd, isCustomResource, isFluxKustomization } from '../../manifest/kinds';
 import type { KubeObject } from '../../manifest/object';
 import type { Entry, Snapshot } from '../../output/read/snapshot';
+import { oncePer } from './once';
 import { applicationOf } from './pruning';
 
-const crdsWithRules = new WeakMap<Snapshot, KubeObject[]>();
+const crdsThatCompareVersions = oncePer((output: Snapshot) => {
+  const objects = output.mentioning('oldSelf').map(({ object }) => object);
+  return objects.filter(isCrd);
+});
 
 /** What the API server refuses of an update: by its own rules, or by a StorageClass or a CRD in the output. */
 export function refusedChanges(before: KubeObject, after: KubeObject, newOutput: Snapshot): ImmutableChange[] {
@@ -27,12 +31,4 @@ export function refusedChanges(before: KubeObject, after: KubeObject, newOutput:
 export function isForced({ object, position }: Entry, newOutput: Snapshot): boolean {
   if (!hasFluxSetting(object, FLUX.force, 'enabled')) return false;
   return newOutput.usesFlux || applicationOf(position, newOutput) === undefined;
-}
-
-function crdsThatCompareVersions(output: Snapshot): KubeObject[] {
-  if (!crdsWithRules.has(output)) {
-    const objects = output.mentioning('oldSelf').map(({ object }) => object);
-    crdsWithRules.set(output, objects.filter(isCrd));
-  }
-  return crdsWithRules.get(output)!;
 }

@@ -1,4 +1,4 @@
-import { groupBy, sortedUnique } from '../../base/collections';
+import { getOrAdd, groupBy, sortedUnique } from '../../base/collections';
 import { HOOKLESS } from '../../manifest/annotations';
 import { generatedSecrets } from '../../manifest/generator';
 import { isCustomResource, typeDefinedBy } from '../../manifest/kinds';
@@ -134,8 +134,5 @@ function definesType(snapshot: Snapshot, type: string): boolean {
 
 function memoized<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key)!;
-  };
+  return (key) => getOrAdd(known, key, () => compute(key));
 }

@@ -12,6 +12,7 @@ import { usesOf } from '../../../manifest/uses';
 import type { Entry, Snapshot } from '../../../output/read/snapshot';
 import { Mask } from '../../shared/mask';
 import type { Sides } from '../difference';
+import { oncePer } from '../once';
 
 const HIDDEN = '(hidden)';
 const SHORTEST_PASSWORD = 4;
@@ -19,15 +20,13 @@ const SHORTEST_PASSWORD = 4;
 const CONTAINER_INPUT = /\.(?:env|args|command)\b/;
 const CONTENT = /^(?:data|spec)\b/;
 
-const knownValues = new WeakMap<Sides, string[]>();
+const knownValues = oncePer(({ before, after }: Sides) => [...new Set([before, after].flatMap(secretValuesIn))]);
 /** By release, then by logical key. */
-const versions = new WeakMap<Snapshot, Map<string, Map<string, Entry[]>>>();
+const versions = oncePer((_: Snapshot) => new Map<string, Map<string, Entry[]>>());
 
 /** Both versions of an object, with every secret that can be recognised replaced by a number. */
 export function masked(before: KubeObject, after: KubeObject, sides: Sides): Record<keyof Sides, KubeObject> {
-  const known = knownValues.get(sides) ?? [...new Set([sides.before, sides.after].flatMap(secretValuesIn))];
-  knownValues.set(sides, known);
-  const mask = new Mask(known);
+  const mask = new Mask(knownValues(sides));
   return { before: mask.apply(before), after: mask.apply(after) };
 }
 
@@ -81,8 +80,7 @@ function leavesHistory(before: Entry, after: Entry, sides: Sides): boolean {
 /** The objects that have the same name but for a hash. */
 function versionsOf({ object, position: { release } }: Entry, snapshot: Snapshot): Entry[] {
   if (release === undefined) return [];
-  const releases = versions.get(snapshot) ?? new Map<string, Map<string, Entry[]>>();
-  versions.set(snapshot, releases);
+  const releases = versions(snapshot);
   const index = getOrAdd(releases, release, () => groupBy(snapshot.inRelease(release), (it) => logicalKey(it.object)));
   return index.get(logicalKey(object)) ?? [];
 }
